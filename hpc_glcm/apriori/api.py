@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ..data.batch import Coverage
 from ..data.names import quoted
 from ..data.threshold import Number
 from ..errors import InputError
@@ -201,17 +202,17 @@ class _Result:
 
     @cached_property
     def frequent(self) -> Itemsets:
-        return self._itemsets(self.outcome.frequent)
+        return self._itemsets(self.outcome.frequent, filtered=False)
 
     @cached_property
     def became(self) -> Itemsets:
-        return self._itemsets(self.outcome.became)
+        return self._itemsets(self.outcome.became, filtered=True)
 
     @cached_property
     def stopped(self) -> Itemsets:
-        return self._itemsets(self.outcome.stopped)
+        return self._itemsets(self.outcome.stopped, filtered=True)
 
-    def _itemsets(self, found: Found | None) -> Itemsets:
+    def _itemsets(self, found: Found | None, filtered: bool) -> Itemsets:
         with self._team.together():
             naming = (found or self.outcome.frequent).naming
-            return Itemsets(found.batches(self._team) if found else (), naming, self._team)
+            return Itemsets(found.batches(self._team) if found else (), naming, self._team, Coverage(filtered=filtered))

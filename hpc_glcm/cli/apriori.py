@@ -14,6 +14,7 @@ from ..apriori.results import Found
 from ..apriori.settings import MAX_RESULTS, Settings
 from ..apriori.shelves import open_store
 from ..apriori.times import Period, read_time
+from ..data.batch import Coverage
 from ..data.share import ContextShare
 from ..errors import InputError, LimitError
 from ..formats.itemset_shards import ITEMSETS
@@ -112,23 +113,23 @@ def _outcome_of(
 def _write(args: argparse.Namespace, outcome: Outcome, request: RuleRequest | None, job: Job) -> dict[str, Any]:
     n_rules, paths, frequent = 0, [], outcome.frequent
     if request and not outcome.cut_off:
-        itemsets = Itemsets(frequent.batches(job.team), frequent.naming, job.team)
+        itemsets = Itemsets(frequent.batches(job.team), frequent.naming, job.team, Coverage())
         n_rules = find_rules(itemsets, frequent.naming, request, args.rules, job)
         paths += [args.rules] * bool(args.rules)
     if args.output:
-        paths.append(_write_itemsets(args.output, frequent, args.sort, not outcome.cut_off, job))
+        paths.append(_write_itemsets(args.output, frequent, args.sort, Coverage(not outcome.cut_off), job))
     for path, found in ((args.became, outcome.became), (args.stopped, outcome.stopped)):
         # A requeued job finds nothing changed, and must not blank what its first run reported.
         if path and found and not (outcome.is_repeat and job.team.on_root(path.exists)):
-            paths.append(_write_itemsets(path, found, args.sort, True, job))
+            paths.append(_write_itemsets(path, found, args.sort, Coverage(filtered=True), job))
     return {"rules": n_rules, "outputs": list(map(str, paths))}
 
 
-def _write_itemsets(path: Path, found: Found, sort: bool, complete: bool, job: Job) -> Path:
-    with job.clock.phase("write"), open_itemset_writer(path, found.naming, job, sort) as writer:
+def _write_itemsets(path: Path, found: Found, sort: bool, coverage: Coverage, job: Job) -> Path:
+    with job.clock.phase("write"), open_itemset_writer(path, found.naming, job, sort, coverage.filtered) as writer:
         for batch in found.batches(job.team):
             writer.write(batch)
-        return writer.commit(complete)
+        return writer.commit(coverage.complete)
 
 
 def _check_options(args: argparse.Namespace) -> None:

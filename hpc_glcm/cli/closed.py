@@ -58,7 +58,7 @@ def run(args: argparse.Namespace, job: Job) -> Report:
     output = None
     if args.output:
         check_itemset_output(args.output)
-        output = partial(open_itemset_writer, args.output, job=job, sort=args.sort)
+        output = partial(open_itemset_writer, args.output, job=job, sort=args.sort, filtered=wanted.lacks_subsets)
     elif args.extents or args.sort:
         raise InputError(f"{'--extents' if args.extents else '--sort'} needs an output: pass -o FILE.")
     request, rules = Request(wanted, plan, limits), rule_request(args)

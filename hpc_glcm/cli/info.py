@@ -62,7 +62,7 @@ def _describe(path: Path, options: ReadOptions, top: int, job: Job) -> describin
         described: describing.Description = job.team.on_root(lambda: describer.describe(path))
         return described
     is_stated = name == CONTEXT or options.format or options.layout or options.scales
-    if not is_stated and (other := job.team.on_root(lambda: describing.describe_other(path, options))):
+    if not is_stated and (other := job.team.on_root(lambda: describing.describe_other(path, options, job))):
         return other
     try:
         share = read_share(path, job, options)

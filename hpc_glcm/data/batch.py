@@ -21,6 +21,13 @@ class Naming(NamedTuple):
         return counts / (self.n_objects or np.nan)
 
 
+class Coverage(NamedTuple):
+    """What a result may lack. The same on all ranks."""
+
+    complete: bool = True  # the search was not cut off at a limit
+    filtered: bool | None = False  # whether subsets of its itemsets were left out; None where a file does not say
+
+
 class Batch(NamedTuple):
     """Itemset `i` has the attributes `intents.row(i)` and the support `counts[i]`. Rows ascend."""
 

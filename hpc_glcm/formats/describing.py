@@ -30,8 +30,8 @@ def store_name(path: Path) -> str | None:
     return format_name(path)
 
 
-def describe_other(path: Path, options: ReadOptions) -> Description | None:
-    """None for what may be a context."""
+def describe_other(path: Path, options: ReadOptions, job: Job) -> Description | None:
+    """None for what may be a context. Not collective."""
     if _magic(path).startswith(b"\x93NUMPY"):
         return _describe_npy(path)
     format = stated_format(path, options)
@@ -40,12 +40,13 @@ def describe_other(path: Path, options: ReadOptions) -> Description | None:
     if format == "parquet":
         from .tables.columnar import ParquetGrid
 
-        return _describe_itemsets(path) if ParquetGrid(path).rows[0][:3] == ["itemsets", "count", "support"] else None
+        are_itemsets = ParquetGrid(path).rows[0][:3] == ["itemsets", "count", "support"]
+        return _describe_itemsets(path, options, job) if are_itemsets else None
     head = b"" if format == "xlsx" else TextFile(path, options.encoding).head_from()
     if (ours := _OUR_JSON.match(head)) and ours[1] != b"hpc-glcm context":
         return _describe_json(path, ours[1].decode(), int(ours[2]))
     if {".txt", ".csv", ".jsonl"} & {suffix.lower() for suffix in path.suffixes[-2:]} and _are_itemsets(head, format):
-        return _describe_itemsets(path)
+        return _describe_itemsets(path, options, job)
     return None
 
 
@@ -85,9 +86,9 @@ def _are_itemsets(head: bytes, format: str | None) -> bool:
     return head.removeprefix(b"{").lstrip(b'"').startswith((b"itemsets,count,support", b'itemsets":'))
 
 
-def _describe_itemsets(path: Path) -> Description:
+def _describe_itemsets(path: Path, options: ReadOptions, job: Job) -> Description:
     sizes, counts, items = Counter[int](), set[int](), set[str]()
-    for record in read_records(path):
+    for record in read_records(path, options, job.memory):
         sizes[len(record.items)] += 1
         counts.add(record.n_objects)
         items.update(record.items)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hpc_glcm_kernels.arrays import Array, Ragged, offsets_of
 
-from ..data.batch import Batch, Naming
+from ..data.batch import Batch, Coverage, Naming
 from ..parallel.team import Team
 from .shards import Format, Shard, ShardWriter, Store, StoreWriter
 
@@ -31,13 +31,13 @@ class ShardedFile:
         append_batch(self._shard, batch, self._naming)
         self._n_itemsets += batch.n_itemsets
 
-    def commit(self, path: Path, complete: bool) -> None:
+    def commit(self, path: Path, coverage: Coverage) -> None:
         naming = self._naming
         shards = [self._shard.close(itemsets=self._n_itemsets)] if self._shard else []
         arrays = {"attributes": np.array(naming.attributes, object)}
         if naming.objects is not None:
             arrays["objects"] = np.array(naming.objects, object)
-        description = {"objects": naming.n_objects, "extents": naming.has_extents, "complete": complete}
+        description = {"objects": naming.n_objects, "extents": naming.has_extents, **coverage._asdict()}
         self._store.publish(shards, description, arrays, path)
 
     def close(self) -> None:
@@ -60,6 +60,10 @@ def naming_of(store: Store) -> Naming:
     objects = store.arrays["objects"].tolist() if "objects" in store.arrays else None
     description = store.description
     return Naming(store.arrays["attributes"].tolist(), description["objects"], description["extents"], objects)
+
+
+def coverage_of(store: Store) -> Coverage:
+    return Coverage(store.description["complete"], store.description.get("filtered"))
 
 
 def read_shard(store: Store, shard: Shard, verify: bool = True) -> Iterator[Batch]:

@@ -9,7 +9,7 @@ import numpy as np
 from hpc_glcm_kernels.arrays import Ragged, offsets_of
 from hpc_glcm_kernels.itemsets.lines import ROOM, STRIDE, Spellings, spell_lines, spell_rows
 
-from ..data.batch import Batch, Naming
+from ..data.batch import Batch, Coverage, Naming
 from ..parallel.team import Team
 from .parts import TextParts
 from .spelling import NUMBER, spell
@@ -35,7 +35,7 @@ class TextFile:
             else:  # one line is longer than the buffer
                 self._buffer = np.empty(2 * len(self._buffer), np.uint8)
 
-    def commit(self, path: Path, complete: bool) -> None:
+    def commit(self, path: Path, coverage: Coverage) -> None:
         self._parts.commit(path)
 
     def close(self) -> None:

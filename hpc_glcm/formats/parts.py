@@ -141,6 +141,11 @@ class ParquetParts(_Parts):
                 stream.write_table(table)
             self._hold(packed.getvalue(), key)
 
+    def add_metadata(self, metadata: Mapping[str, str]) -> None:
+        """What is known only at the end. It is not part of the schema, which other programs copy."""
+        if self._team.rank == 0:
+            self._writer.add_key_value_metadata(dict(metadata))
+
     def _put(self, block: bytes | Bytes) -> None:
         import pyarrow as pa
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 from os import PathLike
 from typing import Any
 
-from ..data.batch import Batch
+from ..data.batch import Batch, Coverage
 from ..data.selection import Names
 from ..data.threshold import Number
 from ..formats.local import agreed_source, joined_share
@@ -69,4 +69,5 @@ def collect_closed(source: Any, options: ReadOptions, request: Request, job: Job
     """Mine into the ranks' memory. Collective."""
     batches = _Collector()
     outcome = find_closed(source, options, request, lambda _: nullcontext(batches), job)
-    return Itemsets(batches, outcome.problem.naming, job.team, outcome.output, request.wanted.lacks_subsets), outcome
+    coverage = Coverage(outcome.output, request.wanted.lacks_subsets)
+    return Itemsets(batches, outcome.problem.naming, job.team, coverage), outcome

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..data.batch import Batch, Naming
+from ..data.batch import Batch, Coverage, Naming
 from ..data.threshold import Number
 from ..errors import InputError
 from ..parallel.job import Job, start_job
@@ -24,20 +24,17 @@ if TYPE_CHECKING:
 
 
 class Itemsets:
-    """Itemsets with their counts, and perhaps their extents. Iterating and every method are collective.
+    """Itemsets with their counts, and perhaps their extents. Iterating and every method are collective."""
 
-    `complete` is False if the search was cut off at a limit.
-    """
-
-    def __init__(
-        self, batches: Iterable[Batch], naming: Naming, team: Team, complete: bool = True, is_filtered: bool = False
-    ) -> None:
-        """`is_filtered` says that a filter has left out subsets of these itemsets, so that they give no rules."""
-        self._is_filtered = is_filtered
+    def __init__(self, batches: Iterable[Batch], naming: Naming, team: Team, coverage: Coverage) -> None:
         self._batches = [batch for batch in batches if batch.n_itemsets]
-        self._naming, self._team = naming, team
+        self._naming, self._team, self._coverage = naming, team, coverage
         self._length = team.total(sum(batch.n_itemsets for batch in self._batches))
-        self.complete = complete
+
+    @property
+    def complete(self) -> bool:
+        """False if the search was cut off at a limit."""
+        return self._coverage.complete
 
     def __len__(self) -> int:
         return self._length
@@ -66,7 +63,7 @@ class Itemsets:
         """
         with self._team.together():
             job = Job(self._team, memory_budget(memory, self._team))
-            with open_itemset_writer(Path(path), self._naming, job, sort) as writer:
+            with open_itemset_writer(Path(path), self._naming, job, sort, self._coverage.filtered) as writer:
                 for batch in self._batches:
                     writer.write(batch)
                 return writer.commit(self.complete)
@@ -83,7 +80,8 @@ class Itemsets:
     ) -> "Rules":
         """Split each itemset into rules, with up to `max_consequent` items on the right; None or 0 for any number.
 
-        These must be all frequent itemsets or all closed ones, down to some count and up to some size.
+        These must be all frequent itemsets or all closed ones, down to some count and up to some size. Closed ones
+        that are read from a file must come from `.parquet` or `.h5`, which say whether that is so.
         """
         from .measures import RuleRequest
         from .rules import Rules
@@ -105,19 +103,44 @@ class Itemsets:
 def splitter_of(itemsets: Itemsets, request: "RuleRequest") -> "Splitter":
     """The rules of some itemsets, found as they are iterated over. Collective."""
     from .splitting import Splitter
+    from .subsets import lists_all_subsets
 
-    if not itemsets.complete or itemsets._is_filtered:
-        cause = "were mined with min_size or include" if itemsets.complete else "were cut off at a limit"
-        raise InputError(f"rules need the counts of all subsets, and these itemsets {cause}.")
-    if len(itemsets) and not itemsets._naming.n_objects:
-        raise InputError("rules need the number of objects, which a .txt file of itemsets lacks. Use another format.")
-    return Splitter(itemsets._whole, itemsets._naming, request, itemsets._team)
+    (complete, filtered), naming, need = itemsets._coverage, itemsets._naming, "rules need the counts of all subsets"
+    if not complete:
+        raise InputError(f"{need}, and these itemsets were cut off at a limit.")
+    if filtered:
+        raise InputError(
+            f"{need}, and these itemsets were mined with min_size or include, or are only those that became or "
+            "stopped being frequent."
+        )
+    if len(itemsets) and not naming.n_objects:
+        raise InputError(
+            "rules need the number of objects, which a file without supports lacks. Mine to .parquet or .h5."
+        )
+    if filtered is None and not lists_all_subsets(itemsets._whole, len(naming.attributes)):
+        raise InputError(
+            f"{need}. The file of these itemsets does not list each subset once, and can't say whether a filter or a "
+            "limit left any out. Mine to .parquet or .h5, which keep that."
+        )
+    return Splitter(itemsets._whole, naming, request, itemsets._team)
 
 
-def read_itemsets(path: str | os.PathLike[str], *, comm: Any = None) -> Itemsets:
-    """Read a file that `Itemsets.save` or a command wrote. A `.txt` file has no supports: they read as NaN."""
+def read_itemsets(
+    path: str | os.PathLike[str],
+    *,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: str | None = None,
+    comm: Any = None,
+) -> Itemsets:
+    """Read a file that `Itemsets.save` or a command wrote, and that a spreadsheet or an editor may have saved again.
+
+    A `.txt` file has no supports: they read as NaN. The options are those of `read_context`.
+    """
+    from ..formats.read_options import ReadOptions
     from .reading import read_result
 
     with start_job(comm) as job:
-        batches, naming, complete = read_result(Path(path), job.team)
-        return Itemsets(batches, naming, job.team, complete)
+        options = ReadOptions(encoding=encoding, separator=separator, decimal=decimal)
+        batches, naming, coverage = read_result(Path(path), options, job)
+        return Itemsets(batches, naming, job.team, coverage)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..data.names import counted
-from ..formats.itemset_shards import ITEMSETS
+from ..formats.itemset_shards import ITEMSETS, coverage_of
 from ..formats.shards import read_store
 from ..parallel.memory import format_size
 
@@ -21,6 +21,7 @@ def describe(path: Path) -> tuple[dict[str, Any], list[str]]:
         "attributes": len(store.arrays["attributes"]),
         "extents": store.description["extents"],
         "partial": not store.description["complete"],
+        "filtered": coverage_of(store).filtered,
         "shards": len(store.shards),
         "bytes": path.stat().st_size + sum(shard.size for shard in store.shards),
     }
@@ -29,4 +30,5 @@ def describe(path: Path) -> tuple[dict[str, Any], list[str]]:
         f"mined from {counted(figures['objects'], 'object')} and {counted(figures['attributes'], 'attribute')}",
         f"{counted(figures['shards'], 'shard')}, {format_size(figures['bytes'])} in all",
     ]
+    lines += ["filtered: subsets were left out, so it gives no rules"] * bool(figures["filtered"])
     return figures, lines + ["incomplete: the search was cut off at a limit"] * figures["partial"]

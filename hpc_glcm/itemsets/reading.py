@@ -11,27 +11,38 @@ import numpy as np
 from hpc_glcm_kernels.arrays import Ragged, offsets_of
 from hpc_glcm_kernels.itemsets.order import sort_rows
 
-from ..data.batch import Batch, Naming
+from ..data.batch import Batch, Coverage, Naming
 from ..data.names import natural_order
 from ..errors import InputError
+from ..formats.detecting import stated_format
 from ..formats.itemset_records import read_records
-from ..formats.itemset_shards import ITEMSETS, naming_of, read_shard
-from ..formats.shards import format_name, read_store
-from ..parallel.team import Team
+from ..formats.itemset_shards import ITEMSETS, coverage_of, naming_of, read_shard
+from ..formats.read_options import ReadOptions
+from ..formats.shards import read_store
+from ..parallel.job import Job
+from .supports import count_objects
 
 _RECORDS_AT_ONCE = 1 << 8  # few, so that they are gone before the garbage collector looks at them
 
 
-def read_result(path: Path, team: Team) -> tuple[list[Batch], Naming, bool]:
-    """This rank's batches, and whether the result is complete. Ranks share out shards; rank 0 reads other files."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file.")
-    if path.suffix.lower() == ".h5" or format_name(path):
+def read_result(path: Path, options: ReadOptions, job: Job) -> tuple[list[Batch], Naming, Coverage]:
+    """This rank's batches. Ranks share out shards; rank 0 reads other files."""
+    team, format = job.team, stated_format(path, options)
+    if format == "h5":
         store = read_store(path, ITEMSETS)
         batches = [batch for shard in store.shards[team.rank :: team.size] for batch in read_shard(store, shard)]
-        return batches, naming_of(store), store.description["complete"]
-    batches, naming = _read_whole(path) if team.rank == 0 else ([], Naming([], 0))
-    return batches, team.broadcast(naming), ".partial" not in path.suffixes[-3:-1]
+        return batches, naming_of(store), coverage_of(store)
+    batches, naming = _read_whole(path, options, job.memory) if team.rank == 0 else ([], Naming([], 0))
+    return batches, team.broadcast(naming), team.on_root(lambda: _coverage(path, format))
+
+
+def _coverage(path: Path, format: str | None) -> Coverage:
+    if format == "parquet":
+        from ..formats.itemset_tables import parquet_coverage
+
+        if coverage := parquet_coverage(path):
+            return coverage
+    return Coverage(".partial" not in Path(path.name.lower()).suffixes[-3:-1], None)
 
 
 class _Numbering:
@@ -51,25 +62,26 @@ class _Numbering:
         return Ragged(offsets, np.array(numbers, np.uint32)[values])
 
 
-def _read_whole(path: Path) -> tuple[list[Batch], Naming]:
-    items, objects, counts, n_objects = _Numbering(), _Numbering(), [np.empty(0, np.int64)], 0
-    records, with_extents = read_records(path), set()
+def _read_whole(path: Path, options: ReadOptions, memory: int) -> tuple[list[Batch], Naming]:
+    items, objects, counts, supports = _Numbering(), _Numbering(), [np.empty(0, np.int64)], [np.empty(0)]
+    records, with_extents = read_records(path, options, memory), set()
     while part := list(islice(records, _RECORDS_AT_ONCE)):
         counts.append(np.array([record.n_objects for record in part]))
         items.add([record.items for record in part])
         objects.add([record.extent for record in part if record.extent is not None])
         with_extents |= {record.extent is not None for record in part}
-        n_objects = n_objects or (part[0].support and round(part[0].n_objects / part[0].support))  # type: ignore[assignment]
+        supports.append(np.array([record.support for record in part]))
     if len(with_extents) > 1:
         raise InputError(f"{path}: some itemsets have an extent, and others have none.")
+    n_objects = count_objects(np.concatenate(counts), np.concatenate(supports), path)
     attributes = natural_order(items.numbers)
     place = dict(zip(attributes, count()))
     intents = items.rows([place[name] for name in items.numbers])
     sort_rows(intents)
     if True not in with_extents:
-        return [Batch(np.concatenate(counts), intents)], Naming(attributes, int(n_objects))
+        return [Batch(np.concatenate(counts), intents)], Naming(attributes, n_objects)
     seen = list(objects.numbers)
     are_numbers = all(type(name) is int and 0 <= name < 2**32 for name in seen)
     extents = objects.rows(seen if are_numbers else range(len(seen)))
-    naming = Naming(attributes, int(n_objects), True, None if are_numbers else list(map(str, seen)))
+    naming = Naming(attributes, n_objects, True, None if are_numbers else list(map(str, seen)))
     return [Batch(np.concatenate(counts), intents, extents)], naming

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol, cast
 
-from ..data.batch import Batch, Naming
+from ..data.batch import Batch, Coverage, Naming
 from ..errors import InputError
 from ..formats.atomic import check_output, partial_name
 from ..parallel.job import Job
@@ -26,7 +26,7 @@ _PIECE_BYTES = 1 << 22
 
 class _File(Protocol):
     def write(self, batch: Batch) -> None: ...
-    def commit(self, path: Path, complete: bool) -> None: ...
+    def commit(self, path: Path, coverage: Coverage) -> None: ...
     def close(self) -> None: ...
 
 
@@ -40,8 +40,8 @@ def check_itemset_output(path: Path) -> None:
 class ItemsetWriter:
     """Hands batches to a file in pieces of an even size: large ones would take memory, small ones time."""
 
-    def __init__(self, file: _File, path: Path, naming: Naming, job: Job, sort: bool) -> None:
-        self._file, self._path = file, path
+    def __init__(self, file: _File, path: Path, naming: Naming, job: Job, sort: bool, filtered: bool | None) -> None:
+        self._file, self._path, self._filtered = file, path, filtered
         # Spelling a piece out can take many times its size.
         self._piece_bytes = min(job.memory // 128, _PIECE_BYTES)
         self._small: list[Batch] = []
@@ -70,7 +70,7 @@ class ItemsetWriter:
         for batch in sorter.sorted_share() if sorter else ():
             self._pass_on(batch)
         path = self._path if complete else partial_name(self._path)
-        self._file.commit(path, complete)
+        self._file.commit(path, Coverage(complete, self._filtered))
         return path
 
     def _flush(self) -> None:
@@ -85,14 +85,17 @@ class ItemsetWriter:
 
 
 @contextmanager
-def open_itemset_writer(path: Path, naming: Naming, job: Job, sort: bool = False) -> Iterator[ItemsetWriter]:
+def open_itemset_writer(
+    path: Path, naming: Naming, job: Job, sort: bool = False, filtered: bool | None = None
+) -> Iterator[ItemsetWriter]:
     """Collective. Leaving the block without a commit leaves nothing on disk.
 
     With `sort`, the file is in the order of `sorting`, the same on any number of ranks.
+    `filtered` is that of `Coverage`.
     """
     check_itemset_output(path)
     with closing(_open_file(path, naming, job.team)) as file:
-        yield ItemsetWriter(file, path, naming, job, sort)
+        yield ItemsetWriter(file, path, naming, job, sort, filtered)
 
 
 def _open_file(path: Path, naming: Naming, team: Team) -> _File:

@@ -35,7 +35,7 @@ def test_confidence_is_compared_exactly():
 def test_rules_from_closed_itemsets_know_the_counts_of_sets_that_are_not_closed(folder):
     closed = hg.closed_itemsets([["p", "q"], ["p", "q"], ["p"]], min_count=1)
     expected = {(frozenset("q"), frozenset("p"), 2, 1.0), (frozenset("p"), frozenset("q"), 2, 2 / 3)}
-    assert set(closed.rules(0)) == set(hg.read_itemsets(closed.save(folder / "c.csv")).rules(0)) == expected
+    assert set(closed.rules(0)) == set(hg.read_itemsets(closed.save(folder / "c.parquet")).rules(0)) == expected
     with pytest.raises(hg.InputError, match="number of objects"):
         hg.read_itemsets(closed.save(folder / "c.txt")).rules()
 

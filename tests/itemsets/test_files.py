@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import hpc_glcm as hg
-from hpc_glcm.data.batch import Batch, Naming
+from hpc_glcm.data.batch import Batch, Coverage, Naming
 from hpc_glcm.errors import Error, InputError
 from hpc_glcm.itemsets.collection import Itemsets, read_itemsets
 from hpc_glcm.itemsets.describing import describe
@@ -40,7 +40,8 @@ def packed(itemsets, with_extents=False):
 
 def spread(itemsets, naming, team, complete=True):
     mine = itemsets[team.rank :: team.size]
-    return Itemsets([packed(part, naming.has_extents) for part in (mine[:3], [], mine[3:])], naming, team, complete)
+    batches = [packed(part, naming.has_extents) for part in (mine[:3], [], mine[3:])]
+    return Itemsets(batches, naming, team, Coverage(complete))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -144,16 +145,47 @@ def test_a_file_that_an_editor_saved_reads_the_same(write):
 
 @pytest.mark.ranks(1, 2)
 @pytest.mark.parametrize(
+    "content",
+    [
+        'itemsets;count;support\r\nKöln;1.200;0,923076923\r\n;;\r\n"Köln ""b c""";433;0,333076923\r\n',
+        'Mined on Monday\n\n,Support,Itemsets,Count\n0,92.31%,Köln,"1,200"\n1,33.31%,"Köln ""b c""",433\n',
+        'itemsets\tcount\tsupport\tnote\nKöln\t1200.0\t0.9231\tgood\nKöln "b c"\t433.0\t0.3331\t\n',
+    ],
+)
+def test_a_table_that_a_spreadsheet_saved_reads_the_same(write, content):
+    decimal = "," if ";" in content else "."
+    found = hg.read_itemsets(write("out.csv", content.encode("cp1252")), encoding="cp1252", decimal=decimal)
+    assert found.to_frame().to_numpy().tolist() == [[1200 / 1300, {"Köln"}, 1200], [433 / 1300, {"Köln", "b c"}, 433]]
+
+
+@pytest.mark.ranks(1)
+def test_a_table_that_pandas_saved_reads_the_same(folder):
+    found = hg.closed_itemsets([["a", "b c"], ["a"], ["d"]], min_count=1, extents=True)
+    pd.read_parquet(found.save(folder / "a.parquet")).iloc[[2, 0, 1], ::-1].to_parquet(folder / "b.parquet")
+    pd.read_csv(found.save(folder / "a.csv")).to_excel(folder / "b.xlsx")
+    for name in ("b.parquet", "b.xlsx"):
+        pd.testing.assert_frame_equal(hg.read_itemsets(folder / name).to_frame(), found.to_frame())
+
+
+@pytest.mark.ranks(1, 2)
+@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("a.txt", "a (1)\n1 2 3\n", "a.txt, line 2: not an itemset"),
         ("a.txt", '"a (1)\n', "line 1"),
         ("a.txt", "a (2) 0\n", "line 1"),
         ("a.txt", "a (1) 0\nb (1)\n", "some itemsets have an extent"),
-        ("a.txt", b"\xff (1)\n", "UTF-8"),
+        ("a.txt", b"\xff (1)\n", "not utf-8"),
         ("a.csv", "a,b\n", "has the columns"),
         ("a.csv", "itemsets,count,support\na,many,1\n", "line 2"),
         ("a.jsonl", '{"itemsets": "ab", "count": 1, "support": 1}', "line 1"),
+        ("a.csv", "itemsets,count,support\na,1200,0.92\nb,433,0.33\n", "rounded.* from 1,298 to 1,311"),
+        ("a.csv", "itemsets,count,support\na,1,0.125\nb,2,0.125\n", "no one number of objects"),
+        ("a.csv", "itemsets,count,support\na,3,0.75\nb,2,0.5\nTotal,5,\n", "row of totals"),
+        ("a.csv", "support,itemsets,count\n0.5,frozenset({'a'}),2\n", "line 2: .* as Python prints them"),
+        ("a.txt", "a a (1)\n", "named twice"),
+        ("a.txt", "a (1) b (2)\n", "two counts"),
+        ("a.jsonl", '{"itemsets": ["a"], "count": 1},', "line 1: each line is one JSON object"),
         ("a.parquet", "text", "Parquet"),
         ("a.h5", "text", "not a readable"),
         ("a.xml", "", "are read from"),

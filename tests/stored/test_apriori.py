@@ -58,6 +58,8 @@ def test_itemsets_of_version_1_have_their_counts_and_extents(tmp_path, ending):
     ]
     if ending != "txt":
         assert found.to_frame()["support"].tolist() == [0.8, 0.6, 0.4, 0.4]
+    if ending in ("parquet", "h5"):
+        assert [rule[2:] for rule in found.rules(0)] == [(3, 1.0), (3, 0.75)]
 
 
 def test_rules_are_still_written_as_in_version_1(tmp_path):
