@@ -5,16 +5,18 @@ from importlib.util import find_spec
 
 from .errors import Error
 
+_PAGES = "bs4 chardet jieba jinja2 scipy selectolax Stemmer stopwords stopwordsiso warcio"
+_PLOT = "matplotlib"
+_SOURCES = (
+    "jieba jsonschema lxml msgspec psycopg pymongo requests selectolax sqlalchemy sqlparse Stemmer stopwords "
+    "stopwordsiso urllib3 zeep"
+)
 # By extra: what needs it, and the modules that it brings.
 _EXTRAS = {
-    "pages": ("web pages need", "bs4 chardet jieba jinja2 scipy selectolax Stemmer stopwords stopwordsiso warcio"),
-    "plot": ("plots need", "matplotlib"),
-    "service": ("the server needs", "argon2 fastapi jinja2 matplotlib msgspec sqlalchemy uvicorn"),
-    "sources": (
-        "workspaces need",
-        "jieba jsonschema lxml msgspec psycopg pymongo requests selectolax sqlalchemy sqlparse Stemmer stopwords "
-        "stopwordsiso zeep",
-    ),
+    "pages": ("web pages need", _PAGES),
+    "plot": ("plots need", _PLOT),
+    "service": ("the server needs", f"argon2 fastapi jinja2 uvicorn {_SOURCES} {_PAGES} {_PLOT}"),
+    "sources": ("workspaces need", _SOURCES),
 }
 
 

@@ -1,8 +1,12 @@
+import re
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 
-from hpc_glcm.extras import require_extra
+from hpc_glcm.extras import _EXTRAS, require_extra
+from tests.launching import ROOT
 
 
 @pytest.mark.parametrize(
@@ -11,6 +15,8 @@ from hpc_glcm.extras import require_extra
         ("plot", "matplotlib", "dbscan a.csv --plot a.png"),
         ("pages", "selectolax", "pages folder"),
         ("service", "fastapi", "users list --workspace ws"),
+        ("service", "jsonschema", "users add ann --workspace ws"),
+        ("service", "warcio", "serve --workspace ws"),
         ("sources", "zeep", "ingest q.json --workspace ws"),
         ("sources", "zeep", "search tea --workspace ws"),
         ("sources", "zeep", "snapshot p.json --workspace ws -o t.csv"),
@@ -25,3 +31,23 @@ def test_a_missing_extra_names_the_install_command(cli, monkeypatch, tmp_path, e
     assert (outcome.status, outcome.err.count("\n")) == (1, 1)
     assert outcome.err.endswith(f'pip install ".[{extra}]"\n')
     assert not list(tmp_path.iterdir())
+
+
+def test_an_extra_is_checked_for_every_package_that_it_brings():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    homes = packages_distributions()
+
+    def packages(extra):
+        for requirement in declared[extra]:
+            name, others = re.match(r"([\w-]+)(?:\[(.*)\])?", requirement).groups()
+            yield from (
+                (each for other in others.split(",") for each in packages(other)) if name == "hpc-glcm" else [name]
+            )
+
+    for extra, (_, modules) in _EXTRAS.items():
+        assert {home.lower() for module in modules.split() for home in homes[module]} == set(packages(extra))
+
+
+def test_users_of_a_missing_workspace_are_not_sent_to_ingest(cli, tmp_path):
+    outcome = cli("users", "list", "--workspace", tmp_path / "ws")
+    assert outcome.status == 2 and "`hpc-glcm users add NAME`" in outcome.err and not list(tmp_path.iterdir())

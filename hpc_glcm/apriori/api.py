@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..data.batch import Coverage
 from ..data.names import quoted
-from ..data.threshold import Number
+from ..data.threshold import MIN_CONFIDENCE, Number
 from ..errors import InputError
 from ..formats.local import joined_share
 from ..formats.reading import read_share
@@ -96,7 +96,7 @@ class Apriori:
         """The frequent itemsets of a period, both ends included. A date as `until` stands for its whole day."""
         return self._ask(since, until).frequent
 
-    def rules(self, min_confidence: Number = 0.8, **options: Any) -> "Rules":
+    def rules(self, min_confidence: Number = MIN_CONFIDENCE, **options: Any) -> "Rules":
         """The rules of `itemsets_`. `Itemsets.rules` has the options."""
         return self.itemsets_.rules(min_confidence, **options)
 

@@ -28,7 +28,7 @@ from ..lattice.tables import write_rules
 from ..lattice.writing import PICTURES, check_lattice_output, write_lattice
 from ..parallel.job import Job
 from .lattice_summary import tell_best, tell_change, tell_size
-from .options import add_attribute_filters, add_threshold, check_distinct
+from .options import add_attribute_filters, add_confidence, add_threshold, check_distinct, confidence_of
 from .reading import add_input_arguments, input_lines, read_options
 from .report import Report
 
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--implications", metavar="OUT", type=Path, help="the Duquenne-Guigues basis: .txt, .csv, .jsonl or .parquet")
     add("--rules", metavar="OUT", type=Path, help="the Luxenburger rules, in the same formats")
-    add("--min-confidence", metavar="C", help="least confidence of a rule, as 0.8 or 80%% (default: 0)")
+    add_confidence(parser)
     add("--top", metavar="K", type=int, help="list the best K concepts in the summary")
     add("--by", type=str.lower, choices=MEASURES, default="stability", help="what is best (default: stability)")
     add("--max-drawn", metavar="N", type=int, help="draw only the best N concepts (default: as many as can be read)")
@@ -155,7 +155,7 @@ def _updated(args: argparse.Namespace, scope: Scope, limits: Limits, job: Job, r
 def _write_rules(args: argparse.Namespace, model: Model, report: Report) -> None:
     def write(noun: str, path: Path) -> int:
         if noun == "rule":
-            rules = luxenburger_rules(model.frozen()[0], args.min_confidence or 0)
+            rules = luxenburger_rules(model.frozen()[0], confidence_of(args))
         else:
             rules = canonical_basis(model.subject, model.limits)
         write_rules(path, rules, model.subject, with_measures=noun == "rule")

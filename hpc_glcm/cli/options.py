@@ -5,7 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..data.threshold import MIN_CONFIDENCE, Number
 from ..errors import InputError
+
+
+def add_confidence(group: Any) -> None:
+    group.add_argument(
+        "--min-confidence", metavar="C", help=f"least confidence of a rule, as 0.5 or 50%% (default: {MIN_CONFIDENCE})"
+    )
+
+
+def confidence_of(args: argparse.Namespace) -> Number:
+    return MIN_CONFIDENCE if args.min_confidence is None else str(args.min_confidence)
 
 
 def add_threshold(parser: argparse.ArgumentParser, required: bool) -> Any:

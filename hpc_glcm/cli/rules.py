@@ -9,14 +9,16 @@ from ..itemsets.collection import Itemsets, splitter_of
 from ..itemsets.measures import MAX_RULES, RuleRequest
 from ..itemsets.rules import check_rule_output, write_rules
 from ..parallel.job import Job
+from .options import add_confidence, confidence_of
 
 _MEASURES = ("confidence", "lift", "leverage", "conviction")
 
 
 def add_rule_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("rules (without --rules, a threshold only counts them)").add_argument
+    group = parser.add_argument_group("rules (without --rules, a threshold only counts them)")
+    add = group.add_argument
     add("--rules", metavar="OUT", type=Path, help=".txt, .csv, .jsonl or .parquet")
-    add("--min-confidence", metavar="C", help="as 0.8 or 80%% (default: 0.8, or 0 beside another threshold)")
+    add_confidence(group)
     for name in _MEASURES[1:]:
         add(f"--min-{name}", metavar="X", help=f"least {name}")
     add("--max-consequent", metavar="N", type=int, help="most items on the right; 0 for any number (default: 1)")
@@ -25,13 +27,11 @@ def add_rule_arguments(parser: argparse.ArgumentParser) -> None:
 
 def rule_request(args: argparse.Namespace) -> RuleRequest | None:
     least = {name: getattr(args, f"min_{name}") for name in _MEASURES}
-    if all(value is None for value in least.values()):
-        if args.rules:
-            least["confidence"] = "0.8"
-        elif args.max_consequent is None and args.max_rules is None:
+    if not args.rules and all(value is None for value in least.values()):
+        if args.max_consequent is None and args.max_rules is None:
             return None
-        else:
-            raise InputError("--max-consequent and --max-rules need --rules or --min-confidence.")
+        raise InputError("--max-consequent and --max-rules need --rules or --min-confidence.")
+    least["confidence"] = confidence_of(args)
     if args.rules:
         check_rule_output(args.rules)
     return RuleRequest.of(1 if args.max_consequent is None else args.max_consequent, args.max_rules, **least)

@@ -8,6 +8,8 @@ from numbers import Integral
 
 from ..errors import InputError
 
+MIN_CONFIDENCE = 0.8  # of any rule, where none is given
+
 Number = float | str | Decimal | Fraction
 
 

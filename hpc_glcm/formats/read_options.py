@@ -2,10 +2,12 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from ..data.names import quoted
 from ..errors import InputError
 
 FORMATS = ("dat", "spmf", "csv", "tsv", "cxt", "cex", "oal", "slf", "json", "arff", "parquet", "xlsx", "h5")
@@ -14,6 +16,7 @@ CSV_LAYOUTS = ("cross", "baskets", "pairs")  # those that can be written
 DATE_ORDERS = ("dmy", "mdy")
 
 _ALIASES = {"txt": "dat", "ctx": "cxt", "burmeister": "cxt", "hdf5": "h5", "tab": "tsv", "pq": "parquet"}
+_NOT_FOR_FILES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
 _NAMED_CHARACTERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "point": "."}
 
 Scales = str | PathLike[str] | Mapping[str, Any]
@@ -59,11 +62,15 @@ class ReadOptions:
             raise InputError(f"--skip-lines can't be {self.skip_lines}.")
         if self.scales is not None and self.layout not in (None, "table"):
             raise InputError(f"--scales is for a many-valued table, not for --layout {self.layout}.")
-        try:
-            "".encode(self.encoding)
-        except (LookupError, ValueError):
-            raise InputError(f"--encoding {self.encoding} is unknown. Try cp1252, latin-1 or utf-16.") from None
-        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name.removesuffix("-sig"))
+        object.__setattr__(self, "encoding", _file_encoding(self.encoding))
+
+
+def _file_encoding(name: str) -> str:
+    with suppress(LookupError, ValueError):
+        "".encode(name)  # which refuses codecs from bytes to bytes
+        if (known := codecs.lookup(name).name) not in _NOT_FOR_FILES:
+            return known.removesuffix("-sig")
+    raise InputError(f"--encoding {quoted(name)} is not an encoding of text files. Try cp1252, latin-1 or utf-16.")
 
 
 def _check_choice(option: str, value: str | None, choices: Sequence[str]) -> None:

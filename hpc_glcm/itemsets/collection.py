@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.batch import Batch, Coverage, Naming
-from ..data.threshold import Number
+from ..data.threshold import MIN_CONFIDENCE, Number
 from ..errors import InputError
 from ..parallel.job import Job, start_job
 from ..parallel.memory import memory_budget
@@ -70,7 +70,7 @@ class Itemsets:
 
     def rules(
         self,
-        min_confidence: Number = 0.8,
+        min_confidence: Number = MIN_CONFIDENCE,
         *,
         min_lift: Number | None = None,
         min_leverage: Number | None = None,

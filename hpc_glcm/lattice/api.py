@@ -12,7 +12,7 @@ import numpy as np
 from ..data.context import Context
 from ..data.names import counted, nearest, quoted
 from ..data.selection import Names, as_names
-from ..data.threshold import Number, whole_number
+from ..data.threshold import MIN_CONFIDENCE, Number, whole_number
 from ..errors import InputError
 from ..formats.reading import ReadOptions
 from ..parallel.job import start_job
@@ -165,7 +165,7 @@ class Lattice:
         subject = self._model.subject
         return rule_frame(canonical_basis(subject, self._model.limits), subject)
 
-    def rules(self, min_confidence: Number = 0) -> "pd.DataFrame":
+    def rules(self, min_confidence: Number = MIN_CONFIDENCE) -> "pd.DataFrame":
         """The Luxenburger rules, one for each edge, in the columns of `implications`."""
         from .implications import luxenburger_rules
         from .tables import rule_frame

@@ -13,12 +13,18 @@ from .launch import find_launcher
 log = logging.getLogger("hpc_glcm")
 
 _BAR_AFTER_SECONDS = 0.5
-LINE_EVERY_SECONDS = 10.0
 _LAUNCHER_NAMES = ("mpirun", "mpiexec", "orterun", "prterun", "srun")
 
 
 class Progress:
     """Silent unless the `hpc_glcm` logger is at INFO, as the command line sets it on rank 0."""
+
+    _line_seconds = 10.0
+
+    @classmethod
+    def log_every(cls, seconds: float) -> None:
+        """Set the time between two lines in a log, for all of this process."""
+        cls._line_seconds = seconds
 
     def __init__(self, label: str) -> None:
         self._label = label
@@ -39,7 +45,7 @@ class Progress:
             return
         if _on_terminal():
             self._draw(fraction, note)
-        elif now - self._last_line >= LINE_EVERY_SECONDS:
+        elif now - self._last_line >= self._line_seconds:
             self._last_line = now
             parts = ("" if fraction is None else f"{fraction:.0%}", note, f"{now - self._began:.0f} s")
             log.info("%s: %s", self._label, ", ".join(filter(None, parts)))

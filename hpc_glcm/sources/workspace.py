@@ -25,8 +25,8 @@ from .paths import Document
 
 FORMAT, VERSION = "hpc-glcm workspace", 1
 DEFAULT_DATABASE = "main"
+MARKER = "workspace.json"
 
-_MARKER = "workspace.json"
 _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -43,7 +43,7 @@ def full_name(name: str) -> str:
 
 
 def is_workspace(path: Path) -> bool:
-    return (path / _MARKER).is_file() and (path / "databases").is_dir()
+    return (path / MARKER).is_file() and (path / "databases").is_dir()
 
 
 @dataclass
@@ -76,24 +76,24 @@ class Workspace:
     def __init__(self, path: Path, create: bool = False, databases: Container[str] | None = None) -> None:
         """With `databases`, all others can be neither seen nor written."""
         self.path, self._databases = path, databases
-        if create and not (path / _MARKER).exists():
+        if create and not (path / MARKER).exists():
             if path.exists() and not path.is_dir():
                 raise InputError(f"{path} is a file, and a workspace is a folder.")
             with explaining_write_errors(path):
                 (path / "databases").mkdir(parents=True, exist_ok=True)
-            with replacing(path / _MARKER) as marker:
+            with replacing(path / MARKER) as marker:
                 marker.write_text(json.dumps({"format": FORMAT, "version": VERSION}) + "\n")
         self._check_marker()
 
     def _check_marker(self) -> None:
         try:
-            marker = json.loads((self.path / _MARKER).read_bytes())
+            marker = json.loads((self.path / MARKER).read_bytes())
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(f"{self.path} is not a workspace. `hpc-glcm ingest` makes one.") from None
         except ValueError:
             marker = None
         if not isinstance(marker, dict) or marker.get("format") != FORMAT:
-            raise InputError(f"{self.path / _MARKER} is damaged, or belongs to another program. Name another folder.")
+            raise InputError(f"{self.path / MARKER} is damaged, or belongs to another program. Name another folder.")
         if marker.get("version") != VERSION:
             raise InputError(f"{self.path} is a workspace of version {marker.get('version')}. Upgrade hpc-glcm.")
 

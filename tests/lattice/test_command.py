@@ -84,7 +84,7 @@ def test_implications_rules_and_the_best_concepts(cli, write, folder):
     assert found["top"] == [{"id": 0, "intent": ["p"], "count": 3, "support": 1.0}]
     assert (folder / "i.txt").read_text() == " => p (3)\n"
     assert pd.read_csv(folder / "r.csv").to_numpy().tolist() == [["p", "q", 2, 2 / 3, 2 / 3]]
-    cli("lattice", folder / "a.dat", "--rules", folder / "r.txt")
+    cli("lattice", folder / "a.dat", "--rules", folder / "r.txt", "--min-confidence", 0)
     assert (folder / "r.txt").read_text() == "p => q (2) support=0.666667 confidence=0.666667\n"
 
 

@@ -100,7 +100,8 @@ SHOW_PROGRESS = """
 import logging
 from hpc_glcm.parallel import progress
 logging.basicConfig(level=logging.INFO, format="%(message)s")
-progress._BAR_AFTER_SECONDS = progress.LINE_EVERY_SECONDS = 0
+progress._BAR_AFTER_SECONDS = 0
+progress.Progress.log_every(0)
 with progress.Progress("mining") as shown:
     shown.update(0.5, "7 itemsets")
 """

@@ -100,7 +100,7 @@ def analyst(server):
 
 @pytest.fixture(scope="session")
 def lattice_job(analyst):
-    return analyst.solve("lattice", {"context": "passengers"}, implications=True, min_confidence="80%")
+    return analyst.solve("lattice", {"context": "passengers"}, implications=True, rules=True)
 
 
 @pytest.fixture

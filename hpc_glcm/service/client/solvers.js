@@ -7,6 +7,7 @@ const support = (value, placeholder = "") => ({
   placeholder,
   hint: "A share of the objects, as 5%",
 });
+const CONFIDENCE = { label: "Least confidence", placeholder: "80%" };
 const FILTERS = {
   include: { label: "Must have", isList: true, hint: "Attributes, between commas" },
   exclude: { label: "Leave out", isList: true, hint: "Attributes, between commas" },
@@ -19,10 +20,11 @@ export const SOLVERS = {
     inputs: ["context", "snapshot", "upload"],
     options: {
       min_support: support("", "all concepts"),
-      min_confidence: { label: "Rules from confidence", placeholder: "no rules", hint: "As 80%" },
       implications: { label: "Also list the implications", type: "checkbox" },
+      rules: { label: "Also list the rules", type: "checkbox" },
     },
     more: {
+      min_confidence: { ...CONFIDENCE, hint: "Of the rules" },
       min_count: count("Least count"),
       ...FILTERS,
       max_drawn: count("Most concepts drawn"),
@@ -33,7 +35,7 @@ export const SOLVERS = {
     title: "Association rules",
     about: "Frequent itemsets and rules, by Apriori",
     inputs: ["context", "snapshot", "upload"],
-    options: { min_support: support("10%"), min_confidence: { label: "Least confidence", value: "80%" } },
+    options: { min_support: support("10%"), min_confidence: CONFIDENCE },
     more: {
       min_count: count("Least count"),
       min_lift: { label: "Least lift" },

@@ -93,7 +93,7 @@ def _outputs(solver: str, options: dict[str, Any], tables: str) -> list[str]:
         return [
             *(f"--output=output/{name}" for name in ("lattice.html", "lattice.svg", f"concepts.{tables}")),
             *[f"--implications=output/implications.{tables}"] * options.pop("implications", False),
-            *[f"--rules=output/rules.{tables}"] * ("min_confidence" in options),
+            *[f"--rules=output/rules.{tables}"] * (options.pop("rules", False) or "min_confidence" in options),
         ]
     return ["--output=output/clusters.html", "--output=output/members.csv"]
 

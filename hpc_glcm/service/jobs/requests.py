@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
+from ...data.threshold import MIN_CONFIDENCE
 from ..bodies import Body, Count, Word
 
 Number = float | Word  # as 0.05 or "5%"
@@ -59,7 +60,7 @@ class ClosedOptions(_Threshold):
 
 class AprioriOptions(_Threshold):
     max_size: Count | None = None
-    min_confidence: Number | None = None
+    min_confidence: Number | None = Field(None, description=f"By default {MIN_CONFIDENCE}.")
     min_lift: Number | None = None
     max_consequent: Count | None = None
 
@@ -71,7 +72,8 @@ class LatticeOptions(_Threshold):
     max_drawn: Count | None = None
     title: Word | None = None
     implications: bool | None = Field(None, description="Whether to write the Duquenne-Guigues basis.")
-    min_confidence: Number | None = Field(None, description="With it, the Luxenburger rules are written.")
+    rules: bool | None = Field(None, description="Whether to write the Luxenburger rules.")
+    min_confidence: Number | None = Field(None, description=f"Implies `rules`. By default {MIN_CONFIDENCE}.")
 
 
 class DbscanOptions(TableReading):

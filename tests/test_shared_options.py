@@ -1,0 +1,55 @@
+"""An option means the same in every command, in Python and in the web client."""
+
+import argparse
+from importlib.resources import files
+
+import pytest
+
+import hpc_glcm as hg
+from hpc_glcm.cli.dispatch import COMMANDS, build_parser
+from hpc_glcm.data.threshold import MIN_CONFIDENCE
+
+# p => q has a confidence of 0.8, and r => s one of 0.75.
+ROWS = [["p", "q"]] * 4 + [["p"]] + [["r", "s"]] * 3 + [["r"]]
+WITH_ENCODING = {
+    "apriori": "in.dat --min-count 1",
+    "closed": "in.dat --min-count 1",
+    "convert": "in.dat out.cxt",
+    "dbscan": "in.dat --eps 1 --min-samples 1",
+    "info": "in.dat",
+    "lattice": "in.dat",
+    "pages": ".",
+    "partition": "in.dat -o out.h5",
+    "scale": "in.dat -o out.cxt",
+}
+
+
+@pytest.mark.parametrize("arguments", ["apriori", "apriori --min-lift 1", "closed", "lattice"])
+def test_a_command_keeps_rules_from_a_confidence_of_four_fifths(cli, write, folder, arguments):
+    source = write("in.dat", "\n".join(map(" ".join, ROWS)))
+    cli(*arguments.split(), source, "--min-count", 1, "--rules", folder / "rules.txt")
+    rules = [line.partition(" (")[0] for line in (folder / "rules.txt").read_text().splitlines()]
+    assert "p => q" in rules and "r => s" not in rules
+
+
+def test_python_and_the_client_have_that_confidence_too():
+    frames = hg.Apriori(min_count=1).fit(ROWS).rules().to_frame(), hg.Lattice(ROWS).rules()
+    assert [frame["confidence"].min() for frame in frames] == [0.8, 0.8]
+    client = (files("hpc_glcm") / "service/client/solvers.js").read_text()
+    assert f'"Least confidence", placeholder: "{MIN_CONFIDENCE:.0%}"' in client
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_codec_that_is_not_for_files_is_refused(cli, monkeypatch, tmp_path, command):
+    (commands,) = (
+        action for action in build_parser(command)._actions if isinstance(action, argparse._SubParsersAction)
+    )
+    assert ("--encoding" in commands.choices[command].format_usage()) == (command in WITH_ENCODING)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.dat").write_text("1 2\n")
+    for codec in ("IDNA", "punycode", "unicode_escape", "undefined", "rot13", "base64", "x", "") * (
+        command in WITH_ENCODING
+    ):
+        outcome = cli(command, *WITH_ENCODING[command].split(), "--encoding", codec)
+        assert (outcome.status, outcome.err.count("\n")) == (2, 1)
+        assert f"--encoding {codec!r} is not an encoding of text files" in outcome.err
