@@ -10,7 +10,6 @@ from hpc_glcm_kernels.arrays import Array, Ints, Ragged
 from ..lattice.order import Order
 from .choosing import coherent_cover, incoherence, weakness, widest_cover
 from .settings import Settings
-from .topics import topic_runs
 from .weighting import Weights, rows_of
 
 _MOST_SUBCLUSTERS = 6
@@ -31,8 +30,8 @@ def cluster_numbers(order: Order) -> Ints:
     return np.arange(1, order.n_frequent)
 
 
-def choose_tree(order: Order, weights: Weights, settings: Settings) -> list[Node]:
-    """The largest cluster comes first."""
+def choose_tree(order: Order, weights: Weights, runs: Ints | None, settings: Settings) -> list[Node]:
+    """The largest cluster comes first. `runs` are the pages' topics, which the paper's recipe does without."""
     if not len(concepts := cluster_numbers(order)):
         return []
     column_of = {term: column for column, term in enumerate(weights.terms)}
@@ -40,10 +39,10 @@ def choose_tree(order: Order, weights: Weights, settings: Settings) -> list[Node
     crosses = crosses * _matrix(order.subject.context.rows, crosses.shape[1])
     every_extent = _matrix(order.extents(np.arange(order.n_frequent)), crosses.shape[0])
     extents = every_extent[concepts]
-    if settings.by_paper:
+    if runs is None:
         chosen = widest_cover(extents, settings.max_clusters)
     else:
-        strays = incoherence(extents, topic_runs(weights.matrix))
+        strays = incoherence(extents, runs)
         weak = weakness(extents, _matrix(order.intents.take(concepts), crosses.shape[1]), _strengths(crosses))
         chosen = coherent_cover(extents, strays, weak, settings.max_clusters)
     tree = _Tree(order, every_extent, crosses)

@@ -19,6 +19,7 @@ from .request import Request
 from .results import Clustering
 from .settings import settings_of
 from .store import Stored, read_stored, write_stored
+from .topics import focused, topic_runs
 from .weighting import paper_weights, site_weights, top_context
 
 
@@ -47,11 +48,15 @@ def _cluster(request: Request, stored: Stored | None, job: Job) -> Clustering:
         corpus, intake = collect(request, stored.corpus if stored else None, settings.by_paper, language, job)
     with job.clock.phase("weigh"):
         weights = paper_weights(corpus) if settings.by_paper else site_weights(corpus, language)
+        runs = None
+        if not settings.by_paper and weights.terms:
+            runs = job.team.on_root(lambda: topic_runs(weights.matrix))
+            weights = focused(weights, runs)
         context = top_context(weights, settings.top_terms, corpus.names)
     with job.clock.phase("build"):
         model = lattice_of(context, settings, stored.lattice if stored else None, limits, job)
     with job.clock.phase("choose"):
-        tree = job.team.on_root(lambda: choose_tree(model.frozen()[0], weights, settings))
+        tree = job.team.on_root(lambda: choose_tree(model.frozen()[0], weights, runs, settings))
     return Clustering(settings, corpus, intake, model, tree, marks)
 
 

@@ -7,13 +7,14 @@ from scipy.sparse import csr_array
 
 from hpc_glcm_kernels.arrays import Array, Ints
 
-from .weighting import rows_of
+from .weighting import Weights, rows_of
 
 RUNS = 12
 
 _DIMENSIONS = 20
 _POWER_STEPS, _LLOYD_STEPS = 3, 20
 _FEWEST_TOPICS, _MOST_TOPICS = 3, 6  # broad kinds of pages: the labels make the finer cuts
+_LEAST_TYPICALITY = 0.6
 
 
 def topic_runs(weights: csr_array) -> Ints:
@@ -22,6 +23,20 @@ def topic_runs(weights: csr_array) -> Ints:
     vectors = _latent_vectors(weights, random)
     sizes = np.linspace(_FEWEST_TOPICS, _MOST_TOPICS, RUNS).round().clip(max=max(math.isqrt(2 * n_pages), 2))
     return np.array([_k_means(vectors, int(k), random) for k in sizes])
+
+
+def focused(weights: Weights, runs: Ints) -> Weights:
+    """Without passing mentions: a page loses the terms that are much rarer in its topic than in another."""
+    matrix = weights.matrix.copy()
+    pages, terms, typicality = rows_of(matrix), matrix.indices.astype(np.int64), np.zeros(matrix.nnz)
+    for topics in runs:
+        sizes = np.bincount(topics)
+        cells = terms * len(sizes) + topics[pages]
+        rates = np.bincount(cells, minlength=matrix.shape[1] * len(sizes)).reshape(-1, len(sizes)) / (sizes + 1)
+        typicality += (rates / rates.max(axis=1, keepdims=True)).take(cells)
+    matrix.data *= typicality >= _LEAST_TYPICALITY * len(runs)
+    matrix.eliminate_zeros()
+    return weights._replace(matrix=matrix)
 
 
 def _latent_vectors(weights: csr_array, random: np.random.Generator) -> Array:

@@ -2,9 +2,13 @@
 
 import random
 
+import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 import hpc_glcm as hg
+from hpc_glcm.pages.topics import focused
+from hpc_glcm.pages.weighting import Weights
 from tests.pages.sites import EXAMPLE, everything, random_pages, save, terms_by_page
 from tests.reference import pages as reference
 
@@ -29,6 +33,16 @@ def test_the_papers_recipe_and_measures_equal_the_plain_ones(team, folder, seed,
         assert set(cluster.pages) == {name for name, terms in rows.items() if terms >= set(cluster.label)}
         assert all(set(part.pages) < set(cluster.pages) for part in cluster.subclusters)
         clusters += cluster.subclusters
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_page_keeps_the_weights_of_the_terms_that_are_typical_of_its_topic(seed):
+    draw = np.random.default_rng(seed)
+    cells, runs = draw.random((20, 8)) * (draw.random((20, 8)) < 0.4), draw.choice([0, 1, 3], (3, 20))
+    kept = focused(Weights(list("abcdefgh"), csr_array(cells), np.ones(8, bool)), runs).matrix
+    typical = reference.typical_terms([set(np.flatnonzero(row)) for row in cells], runs)
+    assert np.array_equal(kept.toarray(), cells * [[term in terms for term in range(8)] for terms in typical])
+    assert 0 < kept.nnz == sum(map(len, typical)) < np.count_nonzero(cells)
 
 
 @pytest.mark.parametrize(("recipe", "top_terms", "size"), [("paper", 4, 7), ("paper", 3, 2), ("sites", 6, 7)])

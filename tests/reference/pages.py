@@ -1,4 +1,4 @@
-"""The paper's recipe and measures, a page and a word at a time."""
+"""The paper's recipe and measures, and passing mentions, a page and a word at a time."""
 
 import re
 from collections import Counter
@@ -25,6 +25,19 @@ def context(pages, top_terms, stop_words):
     best = {name: sorted(sorted(own), key=own.get, reverse=True)[:top_terms] for name, own in weights.items()}
     times = Counter(term for terms in best.values() for term in terms)
     return {name: {term for term in terms if times[term] > 1} for name, terms in best.items()}
+
+
+def typical_terms(rows, runs):
+    """Of each page, the terms that are at least 60% as frequent in its topic as in any, on average over the runs."""
+
+    def rate(term, topics, topic):
+        members = [row for row, own in zip(rows, topics, strict=True) if own == topic]
+        return sum(term in row for row in members) / (len(members) + 1)
+
+    def typicality(term, page):
+        return sum(rate(term, run, run[page]) / max(rate(term, run, topic) for topic in run) for run in runs)
+
+    return [{term for term in row if typicality(term, page) >= 0.6 * len(runs)} for page, row in enumerate(rows)]
 
 
 def levels(rows):
