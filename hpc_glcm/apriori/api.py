@@ -9,11 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ..data.agreement import check_alike
 from ..data.batch import Coverage
 from ..data.names import quoted
 from ..data.threshold import MIN_CONFIDENCE, Number
 from ..errors import InputError
-from ..formats.local import joined_share
+from ..formats.local import local_or_agreed
 from ..formats.reading import read_share
 from ..itemsets.collection import Itemsets
 from ..parallel.job import Job, start_job
@@ -77,17 +78,18 @@ class Apriori:
 
     def drop_before(self, time: Time) -> Self:
         """Remove the batches that are older."""
-        with start_job(self._comm, self._memory) as job:
+        with self._job() as job:
             self._check_fitted(job.team)
             moment = job.team.broadcast(read_time(time, "drop_before"))
             return self._change(Change(self._settings, None, moment), job)
 
     def set_threshold(self, min_support: Number | None = None, *, min_count: int | None = None) -> Self:
         """Change the threshold for the batches so far, and for those to come."""
-        with start_job(self._comm, self._memory) as job:
+        with self._job() as job:
             self._check_fitted(job.team)
             settings = Settings.of(min_support, min_count, self._settings.max_size, self._settings.max_results)
             settings.over(Settings())
+            check_alike(job.team, threshold=settings)
             self._change(Change(settings), job)
         self._settings = settings
         return self
@@ -105,8 +107,8 @@ class Apriori:
         import pandas as pd
 
         names = [items] if isinstance(items, str) else list(map(str, items))
-        with start_job(self._comm, self._memory) as job, self._shelf(job, writes=False) as shelf:
-            batches, counts, _ = count_itemset(shelf, names, Period.of(since, until), job.team)
+        with self._job(items=set(names)) as job, self._shelf(job, writes=False) as shelf:
+            batches, counts, _ = count_itemset(shelf, names, job.team.broadcast(Period.of(since, until)), job.team)
         rows = [
             (batch.id, datetime.fromtimestamp(batch.time, UTC), batch.objects, count, count / batch.objects)
             for batch, count in zip(batches, counts, strict=True)
@@ -145,12 +147,13 @@ class Apriori:
         return self._result().outcome.old_itemsets_counted
 
     def _add(self, data: Any, time: Time | None, batch_id: str | None, local: bool, anew: bool) -> Self:
-        with start_job(self._comm, self._memory) as job:
+        batch_id = None if batch_id is None else str(batch_id)
+        with self._job(batch_id=batch_id) as job:
             if anew and self._store and job.team.on_root(self._store.exists):
                 raise InputError(f"{self._store} exists. Add to it with partial_fit, or remove it to start anew.")
             moment = None if time is None else job.team.broadcast(read_time(time, "time"))
-            share = joined_share(data, job) if local else read_share(data, job)
-            offer = Offer(share, moment, None if batch_id is None else str(batch_id), self._store is not None)
+            share = read_share(local_or_agreed(data, local, job), job)
+            offer = Offer(share, moment, batch_id, self._store is not None)
             self._change(Change(self._settings, offer, -math.inf), job, anew)
         if self._latest and (batch := self._latest.outcome.batch) and self._latest.outcome.fate == "known":
             log.warning("batch %s was added before, and is not counted again", quoted(batch.id))
@@ -165,7 +168,7 @@ class Apriori:
         return self
 
     def _ask(self, since: Time | None, until: Time | None) -> "_Result":
-        with start_job(self._comm, self._memory) as job, self._shelf(job, writes=False) as shelf:
+        with self._job() as job, self._shelf(job, writes=False) as shelf:
             outcome = ask(shelf, job.team.broadcast(Period.of(since, until)), self._settings, job)
             if outcome.cut_off:
                 raise outcome.cut_off
@@ -174,6 +177,13 @@ class Apriori:
     def _result(self) -> "_Result":
         self._latest = self._latest or self._ask(None, None)
         return self._latest
+
+    @contextmanager
+    def _job(self, **arguments: Any) -> Iterator[Job]:
+        """`arguments` must be the same on all ranks. Times need not: they may come from a clock, so rank 0's count."""
+        with start_job(self._comm, self._memory) as job:
+            check_alike(job.team, options=self._settings, store=self._store, **arguments)
+            yield job
 
     @contextmanager
     def _shelf(self, job: Job, writes: bool, anew: bool = False) -> Iterator[Shelf]:

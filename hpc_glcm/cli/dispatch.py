@@ -92,10 +92,12 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _run_command(argv: Sequence[str], speaks: bool) -> int:
+    from ..data.agreement import check_alike, check_same_file
     from ..parallel.job import Job
     from ..parallel.launch import team_for
     from ..parallel.memory import memory_budget
 
+    check_alike(team_for(), arguments=list(argv))
     try:
         with redirect_stdout(sys.stdout if speaks else StringIO()):
             args = _parse(argv)
@@ -104,6 +106,8 @@ def _run_command(argv: Sequence[str], speaks: bool) -> int:
     interrupt_on_signals(keeps_warnings=getattr(args, "checkpoint", None) is not None)
     _set_up_logging(speaks, args.quiet)
     job = Job(team_for(), memory_budget(args.memory, team_for()))
+    for path in filter(None, (getattr(args, name, None) for name in ("input", "table", "file"))):
+        check_same_file(job.team, path)
     report = args.run(args, job)
     figures = {**job.figures(), "complete": report.complete, **report.figures}
     if speaks:

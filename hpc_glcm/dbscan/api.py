@@ -1,6 +1,5 @@
 """`hg.DBSCAN`."""
 
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,8 +7,10 @@ import numpy as np
 
 from hpc_glcm_kernels.arrays import Array, Ints
 
+from ..data.agreement import are_alike, check_alike
 from ..data.points import Points
 from ..errors import InputError
+from ..formats.local import LOCAL_ADVICE, is_agreed_path
 from ..parallel.job import Job, start_job
 from ..parallel.team import Team
 from .clustering import cluster
@@ -73,6 +74,7 @@ class DBSCAN(Clusterer):
             )
             if settings.eps is None:
                 raise InputError("eps is a number such as 0.5, not None.")
+            check_alike(team, options=settings, local=bool(self.local), sample_weight=sample_weight is None)
             points, rows = self._my_points(X, sample_weight, job)
             if settings.metric == "haversine":
                 points.put_latitude_first()
@@ -93,32 +95,31 @@ class DBSCAN(Clusterer):
     def _my_points(self, X: Any, sample_weight: Any, job: Job) -> tuple[Points, Array]:
         """This rank's points, and the rows that the result will be for."""
         team = job.team
-        if isinstance(X, str | PathLike):
+        if is_agreed_path(X, team):
             points = _read(Path(X), job)
             rows = points.coordinates if self.local else _gathered(points.coordinates, team)
             first = 0 if self.local else sum(team.allgather(len(points.coordinates))[: team.rank])
             mine = slice(first, first + len(points.coordinates))
         else:
             rows = as_matrix(X)
-            self._check_alike(rows, sample_weight is not None, team)
+            self._check_rows(rows, team)
             share = range(len(rows)) if self.local else team.share(len(rows))
             mine = slice(share.start, share.stop)
             points = Points(rows[mine], names=column_names(X))
         if sample_weight is not None:
             weights = as_weights(sample_weight, len(rows))
+            if not self.local and not are_alike(team, weights):
+                raise InputError(f"the ranks passed different sample_weight. {LOCAL_ADVICE}")
             points.weights = weights[mine]
             if not team.total(int(np.count_nonzero(points.weights))):
                 raise InputError("every sample_weight is zero. Give at least one point a weight.")
         return points, rows
 
-    def _check_alike(self, rows: Array, is_weighted: bool, team: Team) -> None:
-        probe = b"" if self.local else rows[:: len(rows) // 64 + 1].astype(float).tobytes()
-        lengths, widths, weighted, probes = zip(*team.allgather((*rows.shape, is_weighted, probe)), strict=True)
-        if len(set(widths)) > 1 or len(set(weighted)) > 1:
-            raise InputError("all ranks must pass the same number of columns, and either all or none sample_weight.")
-        if not self.local and (len(set(lengths)) > 1 or len(set(probes)) > 1):
-            raise InputError("the ranks passed different points. If each has its own rows, pass local=True.")
-        if not any(lengths):
+    def _check_rows(self, rows: Array, team: Team) -> None:
+        check_alike(team, columns=rows.shape[1])
+        if not self.local and not are_alike(team, rows):
+            raise InputError(f"the ranks passed different points. {LOCAL_ADVICE}")
+        if not team.total(len(rows)):
             raise InputError(f"found 0 sample(s) (shape={rows.shape}) while a minimum of 1 is required.")
 
 

@@ -1,16 +1,16 @@
 """What the ranks pass to a call: each its own objects, or all the same."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from hpc_glcm_kernels.arrays import Ragged
 
-from ..data.context import Context, as_context
+from ..data.agreement import are_alike, check_same_file
+from ..data.context import as_context
 from ..data.names import natural_order
 from ..data.share import Chunk, ContextShare
 from ..errors import InputError
@@ -18,24 +18,35 @@ from ..parallel.job import Job
 from ..parallel.team import Team
 from .pieces import bounded
 
+LOCAL_ADVICE = "If each has its own, pass local=True."
 
-def agreed_source(data: Any, team: Team) -> Any:
+
+def agreed_source(data: Any, team: Team, advice: str = "Pass the same on all.") -> Any:
     """The path, or the data as a Context. Each rank reads only a part of it, so they must not differ. Collective."""
     if team.size == 1:
         return data
-    if isinstance(data, str | PathLike):
-        if len(set(team.allgather(fspath(data)))) > 1:
-            raise InputError("the ranks passed different paths. They read one file together: pass the same on all.")
+    if is_agreed_path(data, team):
         return data
     context = as_context(data)
-    if len(set(team.allgather(_fingerprint(context)))) > 1:
-        raise InputError("the ranks passed different objects. If each has its own, pass local=True.")
+    if not are_alike(team, (context.attributes, context.objects, *context.rows)):
+        raise InputError(f"the ranks passed different objects. {advice}")
     return context
 
 
-def _fingerprint(context: Context) -> tuple[int, ...]:
-    rows = (zlib.crc32(np.ascontiguousarray(array).data) for array in context.rows)
-    return zlib.crc32(ascii(context.attributes).encode()), *rows
+def is_agreed_path(data: Any, team: Team) -> bool:
+    """Whether all ranks passed one path, or all passed data in memory. Anything else is refused. Collective."""
+    if not are_alike(team, is_path := isinstance(data, str | PathLike)):
+        raise InputError("some ranks passed a path, and others data. Pass the same on all.")
+    if is_path:
+        check_same_file(team, data)
+    return is_path
+
+
+def local_or_agreed(data: Any, local: bool, job: Job) -> Any:
+    """For a call that has `local`: the `joined_share` or the `agreed_source`. Collective."""
+    if not are_alike(job.team, bool(local)):
+        raise InputError("only some ranks passed local=True. Pass it on all, or on none.")
+    return joined_share(data, job) if local else agreed_source(data, job.team, LOCAL_ADVICE)
 
 
 def joined_share(data: Any, job: Job) -> ContextShare:

@@ -5,12 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..data.agreement import check_alike
 from ..data.context import Context, as_context
 from ..data.share import ContextShare
 from ..errors import InputError
 from ..parallel.job import Job, start_job
 from .contexts.doubts import heading_notes, spelling_notes
 from .detecting import context_format
+from .local import agreed_source, is_agreed_path
 from .read_options import ReadOptions
 from .tables.dialect import after_lines
 from .tables.layouts import layout_of, table_header
@@ -20,7 +22,7 @@ from .tables.text import TextGrid
 from .text_file import TextFile
 from .whole import gathered, share_of
 
-__all__ = ["ReadOptions", "read_context", "read_share"]
+__all__ = ["ReadOptions", "read_agreed", "read_context", "read_share"]
 
 _DEFAULTS = ReadOptions()
 _WHOLE_READERS = {"cxt": "burmeister", "cex": "conexp", "oal": "oal", "slf": "galicia", "json": "json_dialects"}
@@ -36,19 +38,37 @@ def read_context(
     `header`, `skip_lines`, `sheet`, `columns`, `objects`, `date_order` and `scales`.
     """
     with start_job(comm, memory) as job:
-        return gathered(read_share(path, job, ReadOptions(**options)), job)
+        return gathered(read_agreed(path, job, ReadOptions(**options)), job)
+
+
+def read_agreed(source: Any, job: Job, options: ReadOptions = _DEFAULTS) -> ContextShare:
+    """`read_share` of a caller's arguments, which must be the same on all ranks."""
+    check_alike(job.team, options=vars(options))
+    if not _is_table(options):
+        source = agreed_source(source, job.team)
+    elif not is_agreed_path(source, job.team):
+        from .tables.columnar import agreed_table
+
+        source = agreed_table(source, job.team)
+    return read_share(source, job, options)
 
 
 def read_share(source: Any, job: Job, options: ReadOptions = _DEFAULTS) -> ContextShare:
     """This rank's share of a file, a Context, or data that makes one. Collective."""
     with job.team.together():
+        if isinstance(source, ContextShare):
+            return source
         if isinstance(source, str | PathLike):
             return _read_file(Path(source), job, options)
-        if options.layout == "table" or options.scales is not None:
+        if _is_table(options):
             from .scaling.outline import scale_table
 
             return scale_table(open_table(source, job, options))
         return share_of(as_context(source), job)
+
+
+def _is_table(options: ReadOptions) -> bool:
+    return options.layout == "table" or options.scales is not None
 
 
 def _read_file(path: Path, job: Job, options: ReadOptions) -> ContextShare:

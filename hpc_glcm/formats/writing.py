@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..data.agreement import check_alike
 from ..data.share import ContextShare
 from ..errors import InputError
 from ..parallel.job import Job, start_job
@@ -14,7 +15,7 @@ from .atomic import check_output
 from .contexts.output import Output
 from .detecting import format_by_name
 from .read_options import CSV_LAYOUTS
-from .reading import read_share
+from .reading import read_agreed
 
 _WRITERS = {
     "cxt": "burmeister.write",
@@ -39,8 +40,9 @@ def write_context(
     hold is refused. What it has no place for, such as object names in .dat, is left out with a warning.
     """
     with start_job(comm, memory) as job:
+        check_alike(job.team, path=path, layout=layout)
         check_context_output(Path(path), layout)
-        notes = write_share(read_share(context, job), Path(path), job, layout)
+        notes = write_share(read_agreed(context, job), Path(path), job, layout)
     for note in notes if job.team.rank == 0 else ():
         warnings.warn(f"{path}: {note}", stacklevel=2)
 

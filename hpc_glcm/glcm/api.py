@@ -5,10 +5,11 @@ from copy import deepcopy
 from os import PathLike
 from typing import Any
 
+from ..data.agreement import check_alike
 from ..data.batch import Batch, Coverage
 from ..data.selection import Names
 from ..data.threshold import Number
-from ..formats.local import agreed_source, joined_share
+from ..formats.local import local_or_agreed
 from ..formats.reading import ReadOptions
 from ..itemsets.collection import Itemsets
 from ..parallel.job import Job, start_job
@@ -55,14 +56,14 @@ def closed_itemsets(
     The result stays in the memory of the ranks that found it. Collective.
     """
     with start_job(comm, memory) as job:
-        context = joined_share(context, job) if local else agreed_source(context, job.team)
         wanted = Wanted.of(
             min_support=min_support, min_count=min_count, top=top, min_size=min_size, max_size=max_size,
             include=include, exclude=exclude, extents=extents,
         )  # fmt: skip
         plan = PlanOptions.of(vertical_support, group_size, signature_bits)
         request = Request(wanted, plan, Limits.of(max_results, time_limit, checkpoint, checkpoint_every))
-        return collect_closed(context, ReadOptions(), request, job)[0]
+        check_alike(job.team, options=request)
+        return collect_closed(local_or_agreed(context, local, job), ReadOptions(), request, job)[0]
 
 
 def collect_closed(source: Any, options: ReadOptions, request: Request, job: Job) -> tuple[Itemsets, Outcome]:

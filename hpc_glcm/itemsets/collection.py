@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..data.agreement import check_alike, check_same_file
 from ..data.batch import Batch, Coverage, Naming
 from ..data.threshold import MIN_CONFIDENCE, Number
 from ..errors import InputError
@@ -62,6 +63,7 @@ class Itemsets:
         An incomplete result goes to NAME.partial.EXT. With `sort`, the order is that of `to_frame`.
         """
         with self._team.together():
+            check_alike(self._team, path=path, sort=sort)
             job = Job(self._team, memory_budget(memory, self._team))
             with open_itemset_writer(Path(path), self._naming, job, sort, self._coverage.filtered) as writer:
                 for batch in self._batches:
@@ -89,6 +91,7 @@ class Itemsets:
         with self._team.together():
             least = {"confidence": min_confidence, "lift": min_lift, "leverage": min_leverage}
             request = RuleRequest.of(max_consequent, max_rules, **least, conviction=min_conviction)
+            check_alike(self._team, options=request)
             return Rules(splitter_of(self, request), self._naming, self._team)
 
     @cached_property
@@ -141,6 +144,7 @@ def read_itemsets(
     from .reading import read_result
 
     with start_job(comm) as job:
+        check_same_file(job.team, path)
         options = ReadOptions(encoding=encoding, separator=separator, decimal=decimal)
         batches, naming, coverage = read_result(Path(path), options, job)
         return Itemsets(batches, naming, job.team, coverage)

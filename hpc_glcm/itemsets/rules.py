@@ -10,6 +10,7 @@ import numpy as np
 
 from hpc_glcm_kernels.arrays import Ragged
 
+from ..data.agreement import check_alike
 from ..data.batch import Naming
 from ..errors import InputError
 from ..formats.atomic import check_output
@@ -63,6 +64,7 @@ class Rules:
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write `.txt`, `.csv`, `.jsonl` or `.parquet`, without gathering, and return the path."""
         with self._team.together():
+            check_alike(self._team, path=path)
             write_rules(Path(path), self._parts, self._naming, self._team)
         return Path(path)
 

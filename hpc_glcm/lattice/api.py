@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..data.agreement import check_alike, check_same_file
 from ..data.context import Context
 from ..data.names import counted, nearest, quoted
 from ..data.selection import Names, as_names
 from ..data.threshold import MIN_CONFIDENCE, Number, whole_number
 from ..errors import InputError
+from ..formats.local import agreed_source
 from ..formats.reading import ReadOptions
 from ..parallel.job import start_job
 from .changes import Change
@@ -51,6 +53,8 @@ class Lattice:
     ) -> None:
         with start_job(comm, memory) as job:
             scope, limits = Scope.of(min_support, min_count, include, exclude), Limits.of(max_concepts, job)
+            check_alike(job.team, options=scope)
+            context = agreed_source(context, job.team)
             self._model = Model(Roster.of(read_objects(context, ReadOptions(), None, job)), scope, limits, job)
 
     @classmethod
@@ -66,22 +70,26 @@ class Lattice:
         from .store import read_model
 
         with start_job(comm, memory) as job:
+            check_same_file(job.team, path)
             return cls._of(read_model(Path(path), Limits.of(max_concepts, job), job).ready())
 
     def add(self, name: object, attributes: Names) -> Change:
         """Add one object, whose attributes may be new. With the name None, it gets the next number."""
         with self._model.job.team.together():
             row = [attributes] if isinstance(attributes, str) else attributes
-            return self._model.add(Context.from_transactions([row], None if name is None else [name]))
+            context = Context.from_transactions([row], None if name is None else [name])
+            return self._model.add(agreed_source(context, self._model.job.team))
 
     def extend(self, context: Any) -> Change:
         """Add the objects of anything that a lattice can be made of."""
         with self._model.job.team.together():
+            context = agreed_source(context, self._model.job.team)
             return self._model.add(read_objects(context, ReadOptions(), self._model.roster.scales, self._model.job))
 
     def remove(self, *names: object) -> Change:
         """Remove all objects of these names or numbers. Their attributes stay in the context."""
         with self._model.job.team.together():
+            check_alike(self._model.job.team, names=set(map(str, names)))
             return self._model.remove(names)
 
     @property
@@ -200,6 +208,7 @@ class Lattice:
         from .writing import write_lattice
 
         with self._model.job.team.together():
+            check_alike(self._model.job.team, path=path)
             write_lattice(Path(path), self._model, Style.of(max_drawn, by, title))
         return Path(path)
 
@@ -214,6 +223,7 @@ class Lattice:
 
     def _within(self, scope: Scope) -> "Lattice":
         with self._model.job.team.together():
+            check_alike(self._model.job.team, concept=scope)
             return self._of(self._model.within(scope))
 
 

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..data.agreement import check_alike
 from ..errors import InputError
 from ..extras import require_extra
 from ..parallel.launch import team_for
@@ -31,7 +32,7 @@ def ingest(query: Description, workspace: Location, *, refresh: bool = False, co
         parsed = read_query(Path(query)) if isinstance(query, str | PathLike) else parse_query(_json(query), Path.cwd())
         return ingesting.ingest(Workspace(Path(workspace), create=True), parsed, Access.open(), refresh)
 
-    return _on_root(work, comm)
+    return _on_root(work, comm, query=query, workspace=workspace)
 
 
 def snapshot(profile: Description, workspace: Location, output: Location | None = None, *, comm: Any = None) -> Any:
@@ -54,7 +55,7 @@ def snapshot(profile: Description, workspace: Location, output: Location | None 
             write_snapshot(table, Path(output))
             return Path(output)
 
-    return _on_root(work, comm)
+    return _on_root(work, comm, profile=profile, workspace=workspace, output=output)
 
 
 def search(
@@ -75,12 +76,17 @@ def search(
     from .workspace import Workspace
 
     names = [collection] if isinstance(collection, str) else collection or ()
-    return _on_root(lambda: searching.search(Workspace(Path(workspace)), text, names, limit, offset).hits, comm)
+
+    def work() -> list[dict[str, Any]]:
+        return searching.search(Workspace(Path(workspace)), text, names, limit, offset).hits
+
+    return _on_root(work, comm, text=text, workspace=workspace, options=(names, limit, offset))
 
 
-def _on_root(work: Callable[[], T], comm: Any) -> T:
+def _on_root(work: Callable[[], T], comm: Any, **arguments: Any) -> T:
     team = team_for(comm)
     with team.together():
+        check_alike(team, **arguments)
         return team.on_root(work)
 
 

@@ -5,11 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ...data.agreement import check_alike
 from ...data.context import Context
 from ...parallel.job import start_job
 from ..atomic import check_output
 from ..read_options import ReadOptions, Scales
-from ..reading import read_share
+from ..reading import read_agreed
 from ..whole import gathered
 from .document import write_scales
 
@@ -31,9 +32,10 @@ def scale(
     says what was left out. `options` are those of `read_context`, such as `objects="name"`.
     """
     with start_job(comm, memory) as job:
+        check_alike(job.team, save_scales=save_scales)
         if save_scales is not None:
             check_output(Path(save_scales))
-        share = read_share(table, job, replace(ReadOptions(**options), layout="table", scales=scales))
+        share = read_agreed(table, job, replace(ReadOptions(**options), layout="table", scales=scales))
         if save_scales is not None:
             write_scales(share.about["scales"], Path(save_scales), job.team)
         return gathered(share, job)

@@ -1,6 +1,6 @@
 """Tables whose columns have types: Parquet files, and frames in memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -8,10 +8,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...data.agreement import are_alike
 from ...data.context import index_names, is_null
 from ...errors import InputError
 from ...parallel.job import Job
-from .arrow import as_texts
+from ...parallel.team import Team
+from .arrow import as_coded, as_texts
 from .grid import Batch, Grid, Shape, batch_bytes
 from .headings import SAMPLE_ROWS
 
@@ -85,6 +87,22 @@ class FrameGrid(_TypedGrid):
             yield Batch(start, part.num_rows, [_whole(part.column(place)) for place in wanted])
 
 
+def agreed_table(frame: Any, team: Team) -> Any:
+    """The frame as an Arrow table, which must be the same on all ranks. Collective."""
+    table = _arrow_table(frame)
+    if team.size > 1 and not are_alike(team, [table.schema.names, *(_content(_whole(c)) for c in table.columns)]):
+        raise InputError("the ranks passed different tables. Pass the same on all.")
+    return table
+
+
+def _content(column: Any) -> Any:
+    """A column as arrays. Arrow's own buffers have arbitrary bytes under nulls."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return column.to_numpy(zero_copy_only=False)
+    codes, values = as_coded(as_texts(column))
+    return codes, values
+
+
 def _arrow_table(frame: Any) -> Any:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         index = [] if index_names(frame) is None else [(_PANDAS_INDEX, frame.index.map(str))]
@@ -101,6 +119,8 @@ def _arrow_table(frame: Any) -> Any:
 
 
 def _array(cells: Any) -> Any:
+    if _has_sets(cells):  # whose order differs between processes
+        cells = [sorted(cell, key=str) if isinstance(cell, Set) else cell for cell in cells]
     try:
         return pa.array(cells, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):  # cells of several types
@@ -109,6 +129,10 @@ def _array(cells: Any) -> Any:
             lists = [cell if cell is None or isinstance(cell, list | tuple | set) else [cell] for cell in filled]
             return pa.array([cell and list(map(str, cell)) for cell in lists], pa.list_(pa.string()))
         return pa.array([cell if cell is None else str(cell) for cell in filled], pa.string())
+
+
+def _has_sets(cells: Any) -> bool:
+    return str(getattr(cells, "dtype", "object")) == "object" and not {set, frozenset}.isdisjoint(map(type, cells))
 
 
 def _whole(column: Any) -> Any:
