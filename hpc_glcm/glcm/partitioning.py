@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hpc_glcm_kernels.arrays import Ids, Ints, offsets_of
+from hpc_glcm_kernels.lcm.layout import PADDING
 from hpc_glcm_kernels.partition import groups, vertical
 
 from ..parallel.job import Job
@@ -61,14 +62,14 @@ def _parts(rows: Rows, plan: Plan, room: int) -> Iterator[tuple[Rows, Ints]]:
 
 def _copies(rows: Rows, plan: Plan, sizes: Ints) -> Iterator[tuple[int, Piece]]:
     """Each group gets the whole of every row that has one of its attributes."""
-    row_ends, entry_ends = offsets_of(sizes[0]), offsets_of(sizes[1])
+    row_ends, entry_ends = offsets_of(sizes[0]), offsets_of(sizes[1] + PADDING * (sizes[1] > 0))
     if not row_ends[-1]:
         return
     sources, copies = np.empty(row_ends[-1], np.uint32), np.empty(entry_ends[-1], np.uint32)
     groups.route(rows.lengths, rows.values, plan.shard_of, row_ends.copy(), entry_ends.copy(), sources, copies)
     for group in np.flatnonzero(sizes[0]).tolist():
         own = sources[row_ends[group] : row_ends[group + 1]]
-        places = copies[entry_ends[group] : entry_ends[group + 1]]
+        places = copies[entry_ends[group] : entry_ends[group + 1] - PADDING]
         yield group, Piece(rows.lengths[own], places, own + np.uint32(rows.first_object))
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hpc_glcm_kernels.arrays import Array, Ids, Ragged, Words, offsets_of
+from hpc_glcm_kernels.lcm.layout import PADDING
 
 _NONE = np.empty(0, np.uint32)
 
@@ -28,3 +29,10 @@ class Piece(NamedTuple):
         copies = np.repeat(np.arange(len(self.lengths)), self.weights)
         places = Ragged(offsets_of(self.lengths), self.places).take(copies).values
         return Piece(self.lengths[copies], places, self.members, signatures=self.signatures[copies])
+
+
+def padded(places: Array) -> Ids:
+    """A copy in 32 bits, with room behind it for kernels that read whole blocks."""
+    copy = np.empty(len(places) + PADDING, np.uint32)[: len(places)]
+    copy[:] = places
+    return copy

@@ -12,6 +12,7 @@ from hpc_glcm_kernels.partition.relabel import relabel
 from ..data.share import ContextShare
 from ..parallel.job import Job
 from ..parallel.spool import Spool
+from .pieces import padded
 
 
 class Rows(NamedTuple):
@@ -60,4 +61,4 @@ class RankedShare:
 
     def __iter__(self) -> Iterator[Rows]:
         for first, (lengths, values) in zip(self._first_objects, self._spool.read(), strict=True):
-            yield Rows(first, lengths, values.astype(np.uint32, copy=False))
+            yield Rows(first, lengths, padded(values))

@@ -10,10 +10,12 @@ from hpc_glcm_kernels.lcm.layout import INDEX_WIDTH, PADDING, ROW_HEAD, WORD_BIT
 from hpc_glcm_kernels.lcm.tables import Intake, write_index, write_rows
 
 from .partitioning import Partition
-from .pieces import Piece
+from .pieces import Piece, padded
 from .plan import VERTICAL
 from .scope import KEPT, Scope
 from .tasks import Task
+
+_KEEP_ALL = np.empty(0, np.uint8)
 
 
 class Table(NamedTuple):
@@ -43,8 +45,9 @@ def load_shard(partition: Partition, shard: int, scope: Scope) -> Table:
     plan, extents, is_group = scope.plan, scope.wanted.extents, shard != VERTICAL
     start, stop = scope.places(shard)
     ids = np.arange(scope.n_frequent if is_group else stop)
+    roles = _KEEP_ALL if (scope.roles[: len(ids)] == KEPT).all() else scope.roles
     recipe = _Recipe(
-        ids, scope.roles, scope.n_required, start, stop,
+        ids, roles, scope.n_required, start, stop,
         tag_words=1 if is_group else 1 + plan.signature_words,
         tags_all=is_group or extents,
         coalesces=not (is_group or extents),
@@ -58,9 +61,9 @@ def load_shard(partition: Partition, shard: int, scope: Scope) -> Table:
 
 
 def load_task(task: Task, scope: Scope) -> Table:
-    rows, roles = task.rows, np.full(len(task.ids), KEPT, np.uint8)
+    rows = task.rows
     recipe = _Recipe(
-        task.ids, roles, 0, task.start, task.stop,
+        task.ids, _KEEP_ALL, 0, task.start, task.stop,
         tag_words=1 + rows.signatures.shape[1],
         tags_all=scope.wanted.extents,
         coalesces=False,
@@ -83,7 +86,7 @@ def _load(pieces: Iterable[Piece], recipe: _Recipe, n_rows: int, n_entries: int)
     start, stop, tag_words = recipe.start, recipe.stop, recipe.tag_words
     slots = np.zeros(2 << n_rows.bit_length() if recipe.coalesces else 0, np.uint32)
     ends = np.zeros(3, np.int64)
-    intake = Intake(recipe.roles, recipe.n_required, start, stop, recipe.tags_all, slots, ends)
+    intake = Intake(len(recipe.ids), recipe.roles, recipe.n_required, start, stop, recipe.tags_all, slots, ends)
     cells = np.empty(ROW_HEAD * n_rows + 3 * n_entries + INDEX_WIDTH * stop + PADDING, np.uint32)
     tags = np.empty(3 * tag_words * n_rows, np.uint64)
     for piece in pieces:
@@ -91,8 +94,7 @@ def _load(pieces: Iterable[Piece], recipe: _Recipe, n_rows: int, n_entries: int)
         cells = with_room(cells, n_cells, n_cells + ROW_HEAD * n + len(piece.places) + PADDING)
         tags = with_room(tags, n_tags * tag_words, (n_tags + n) * tag_words)
         weights = piece.weights if len(piece.weights) else np.ones(n, np.uint32)
-        places = piece.places.astype(np.uint32, copy=False)
-        write_rows(piece.lengths, places, weights, _tags_of(piece, tag_words), intake, cells, tags)
+        write_rows(piece.lengths, padded(piece.places), weights, _tags_of(piece, tag_words), intake, cells, tags)
     n_cells, n_rows, n_tags = ends.tolist()
     if recipe.is_indexed:
         cells = with_room(cells, n_cells, 2 * n_cells - ROW_HEAD * n_rows + INDEX_WIDTH * stop + PADDING)

@@ -12,7 +12,9 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
+from .bits import popcount
 from .jit import step
+from .pointers import Pointer, at
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")  # numba keys its cache by these
 LANES = 8 if "+avx512f" in _FEATURES else 4
@@ -160,6 +162,32 @@ def copy_block(builder: Any, target: Any, source: Any) -> None:
 @_instruction(types.void(_cells, types.uint32))
 def fill_block(builder: Any, target: Any, cell: Any) -> None:
     builder.store(_spread(builder, cell, _BLOCK), builder.bitcast(target, _BLOCK.as_pointer()), align=4)
+
+
+@_instruction(_choice(_cells, types.uint32))
+def _block_under(builder: Any, source: Any, bound: Any) -> Any:
+    block = builder.load(builder.bitcast(source, _BLOCK.as_pointer()), align=4)
+    flags = builder.icmp_unsigned("<", block, _spread(builder, bound, _BLOCK))
+    return builder.zext(builder.bitcast(flags, ir.IntType(BLOCK)), _WORD)
+
+
+@step
+def count_under(cells: Pointer, length: int, bound: int) -> int:
+    """How many of `length` cells are under `bound`. Reads up to a block more."""
+    count = p = 0
+    while p < length:
+        count += popcount(_block_under(at(cells, p), bound) & ((1 << min(length - p, BLOCK)) - 1))
+        p += BLOCK
+    return count
+
+
+@step
+def copy_cells(target: Pointer, source: Pointer, length: int) -> None:
+    """Copy `length` cells, and up to a block more."""
+    p = 0
+    while p < length:
+        copy_block(at(target, p), at(source, p))
+        p += BLOCK
 
 
 @step

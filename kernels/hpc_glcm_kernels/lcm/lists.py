@@ -62,16 +62,14 @@ def end_of(row: Pointer) -> int:
 
 
 @step
-def enter_row(cells: Pointer, index: int, row: int, start: int, stop: int) -> None:
-    """Add the row at offset `row` to the index of its attributes from `start` to `stop`."""
-    for p in range(row + ROW_HEAD, row + end_of(at(cells, row))):
-        attribute = signed(cells[p])
-        if attribute >= stop:
-            break
-        if attribute >= start:
-            end = at(cells, index + INDEX_WIDTH * attribute + END)
-            cells[signed(end[0])] = row
-            end[0] += 1
+def enter_row(cells: Pointer, index: int, row: int, first: int, last: int) -> None:
+    """Add the row at offset `row` to the index, under its own attributes `first` to `last`."""
+    p = row + ROW_HEAD + first
+    while p < row + ROW_HEAD + last:
+        end = at(cells, index + INDEX_WIDTH * signed(cells[p]) + END)
+        cells[signed(end[0])] = row
+        end[0] += 1
+        p += 1
 
 
 @step
@@ -261,8 +259,8 @@ def _write_lists(search: Search, child: Any, branch: Branch, n_candidates: int) 
         search.hashes[k] = 0
     for k in range(branch.n_rows):
         row = at(cells, end)
-        key = _copy_row(search, row_of(branch, k), row, n_candidates)
-        if key == 0:  # no descendant has a row without candidates
+        key, n_own = _copy_row(search, row_of(branch, k), row, n_candidates)
+        if n_own == 0:  # no descendant has a row without candidates
             continue
         entry = at(search.hashes, (key * MIX) >> shift)
         twin = at(cells, entry[0])
@@ -271,7 +269,7 @@ def _write_lists(search: Search, child: Any, branch: Branch, n_candidates: int) 
                 twin[TAG] = merge_tags(search, child, signed(twin[TAG]), signed(row[TAG]), own_tags)
         else:
             entry[0] = end
-            enter_row(cells, index, end, 0, n_candidates)
+            enter_row(cells, index, end, 0, n_own)
             end += end_of(row)
             n_rows += 1
     child.kind, child.next, child.index, child.n_rows = LISTS, n_candidates, index, n_rows
@@ -279,18 +277,20 @@ def _write_lists(search: Search, child: Any, branch: Branch, n_candidates: int) 
 
 
 @step
-def _copy_row(search: Search, row: Pointer, copy: Pointer, n_candidates: int) -> np.uint64:
-    """Renumber a row by `marks`, and return a sum over its candidates, which is 0 if it has none."""
-    length, key = 0, np.uint64(0)
+def _copy_row(search: Search, row: Pointer, copy: Pointer, n_candidates: int) -> tuple[np.uint64, int]:
+    """Renumber a row by `marks`, and return a hash of its candidates and their number."""
+    length, n_own, key = 0, 0, np.uint64(0)
     p, end = ROW_HEAD, end_of(row)
     while p < end:
         place = signed(search.marks[row[p]])
         copy[ROW_HEAD + length] = place - 1
         length += place != 0
-        key += (np.uint64(place) * MIX >> HALF) * np.uint64(place * (place <= n_candidates))
+        is_candidate = np.uint64(place - 1) < np.uint64(n_candidates)
+        key += (np.uint64(place) * MIX >> HALF) * np.uint64(place * is_candidate)
+        n_own += is_candidate
         p += 1
     copy[LENGTH], copy[WEIGHT], copy[TAG] = length, row[WEIGHT], row[TAG]
-    return key
+    return key, n_own
 
 
 @step

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Bytes, Ids, Ints, Words
 from ..bits import signed
 from ..jit import hot_kernel, step
+from ..lanes import copy_cells, count_under
 from ..pointers import Pointer, at, pointer
 from .layout import BEGIN, END, INDEX_WIDTH, LENGTH, NO_TAG, ROW_HEAD, SUPPORT, TAG, WEIGHT
 from .lists import end_of, enter_row
@@ -19,7 +20,8 @@ _PROBES = 8  # coalescing only saves room and time, so a crowded hash table may 
 class Intake(NamedTuple):
     """Which rows enter a table, and how."""
 
-    roles: Bytes  # by attribute: 0 is dropped, 1 is kept, and 3 is kept and required of every row
+    n_attributes: int  # those from here on are dropped
+    roles: Bytes  # by attribute: 0 is dropped, 1 is kept, and 3 is required of every row; empty keeps all
     n_required: int
     start: int  # a row needs an attribute from `start` to `stop`
     stop: int
@@ -30,19 +32,17 @@ class Intake(NamedTuple):
 
 @hot_kernel
 def write_rows(lengths: Ids, values: Ids, weights: Ids, tags: Words, intake: Intake, table: Ids, kept: Words) -> None:
-    """Add rows to a table, and their `tags`, which are (rows, words), to `kept`."""
-    source, roles, ends, n_words = pointer(values), pointer(intake.roles), pointer(intake.ends), tags.shape[1]
+    """Add rows to a table, and their `tags`, which are (rows, words), to `kept`. `values` is padded."""
+    source, ends, n_words = pointer(values), pointer(intake.ends), tags.shape[1]
     for r in range(len(lengths)):
-        row, length, n_required, has_branch = at(pointer(table), ends[0]), 0, 0, False
-        for k in range(lengths[r]):
-            attribute = signed(source[k])
-            role = signed(roles[attribute])
-            row[ROW_HEAD + length] = attribute
-            length += role & 1
-            n_required += role >> 1
-            has_branch |= (role != 0) & (attribute >= intake.start) & (attribute < intake.stop)
-        source = at(source, lengths[r])
-        if n_required < intake.n_required or not has_branch:
+        row, given, length = at(pointer(table), ends[0]), source, signed(lengths[r])
+        source = at(source, length)
+        if len(intake.roles):
+            given, length = at(row, ROW_HEAD), _sift(given, length, at(row, ROW_HEAD), intake)
+        else:
+            copy_cells(at(row, ROW_HEAD), given, length)
+            length = count_under(given, length, intake.n_attributes)
+        if count_under(given, length, intake.start) == count_under(given, length, intake.stop):
             continue
         row[LENGTH], row[WEIGHT], row[TAG] = length, weights[r], NO_TAG
         tag = at(pointer(tags), r * n_words)
@@ -60,6 +60,18 @@ def write_rows(lengths: Ids, values: Ids, weights: Ids, tags: Words, intake: Int
             ends[2] += 1
         ends[0] += ROW_HEAD + length
         ends[1] += 1
+
+
+@step
+def _sift(source: Pointer, length: int, target: Pointer, intake: Intake) -> int:
+    """Copy the attributes that are kept and return their number, or 0 if a required one is missing."""
+    n_kept = n_required = 0
+    for k in range(length):
+        role = signed(pointer(intake.roles)[source[k]])
+        target[n_kept] = source[k]
+        n_kept += role & 1
+        n_required += role >> 1
+    return n_kept if n_required >= intake.n_required else 0
 
 
 @step
@@ -106,18 +118,18 @@ def write_index(table: Ids, n_cells: int, start: int, stop: int) -> int:
         cells[p] = 0
     row = 0
     while row < n_cells:
-        weight, after = cells[row + WEIGHT], row + end_of(at(cells, row))
-        for p in range(row + ROW_HEAD, after):
-            if start <= cells[p] < stop:
-                entry = at(cells, index + INDEX_WIDTH * signed(cells[p]))
-                entry[END] += 1
-                entry[SUPPORT] += weight
-        row = after
+        attributes, length, weight = at(cells, row + ROW_HEAD), signed(cells[row + LENGTH]), cells[row + WEIGHT]
+        for k in range(count_under(attributes, length, start), count_under(attributes, length, stop)):
+            entry = at(cells, index + INDEX_WIDTH * signed(attributes[k]))
+            entry[END] += 1
+            entry[SUPPORT] += weight
+        row += ROW_HEAD + length
     for attribute in range(start, stop):
         entry = at(cells, index + INDEX_WIDTH * attribute)
         entry[BEGIN], entry[END], end = end, end, end + signed(entry[END])
     row = 0
     while row < n_cells:
-        enter_row(cells, index, row, start, stop)
-        row += end_of(at(cells, row))
+        attributes, length = at(cells, row + ROW_HEAD), signed(cells[row + LENGTH])
+        enter_row(cells, index, row, count_under(attributes, length, start), count_under(attributes, length, stop))
+        row += ROW_HEAD + length
     return end

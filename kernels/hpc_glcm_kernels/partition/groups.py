@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Ids, Ints
 from ..bits import signed
 from ..jit import hot_kernel
+from ..lanes import copy_cells
 from ..pointers import at, pointer
 
 
@@ -16,9 +17,8 @@ def measure(lengths: Ids, values: Ids, shard_of: Ids, n_rows: Ints, n_entries: I
         length, last = signed(lengths[r]), np.uint32(0)
         for k in range(length):
             shard = shards[row[k]]
-            if shard != last:
-                rows[shard] += 1
-                entries[shard] += length
+            rows[shard] += shard != last
+            entries[shard] += length * (shard != last)
             last = shard
         row = at(row, length)
 
@@ -27,18 +27,19 @@ def measure(lengths: Ids, values: Ids, shard_of: Ids, n_rows: Ints, n_entries: I
 def route(
     lengths: Ids, values: Ids, shard_of: Ids, row_ends: Ints, entry_ends: Ints, sources: Ids, copies: Ids
 ) -> None:
-    """Copy each row to the ends of its groups' runs in `copies`, and its number to those in `sources`."""
-    row, shards = pointer(values), pointer(shard_of)
+    """Copy each row to the ends of its groups' runs in `copies`, and its number to those in `sources`.
+
+    `values` and each run in `copies` are padded.
+    """
+    row, shards, row_end, entry_end = pointer(values), pointer(shard_of), pointer(row_ends), pointer(entry_ends)
     for r in range(len(lengths)):
         length, last = signed(lengths[r]), np.uint32(0)
         for k in range(length):
             shard = shards[row[k]]
             if shard != last:
-                copy = at(pointer(copies), entry_ends[shard])
-                for j in range(length):
-                    copy[j] = row[j]
-                pointer(sources)[row_ends[shard]] = r
-                row_ends[shard] += 1
-                entry_ends[shard] += length
+                copy_cells(at(pointer(copies), entry_end[shard]), row, length)
+                pointer(sources)[row_end[shard]] = r
+                row_end[shard] += 1
+                entry_end[shard] += length
             last = shard
         row = at(row, length)
