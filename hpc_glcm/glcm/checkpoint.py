@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from hpc_glcm_kernels.lcm.layout import Masks
+
 from ..data.batch import Batch, Naming
 from ..errors import InputError
 from ..formats.atomic import explaining_write_errors
@@ -25,7 +27,7 @@ from ..parallel.team import Team
 from .miner import Miner
 from .plan import Plan, PlanOptions
 from .request import Request
-from .tasks import TASK_ARRAYS, Range, Task
+from .tasks import Range, Task, array_names
 
 CHECKPOINT = Format("hpc-glcm checkpoint", 1)
 INDEX_NAME = "checkpoint.h5"
@@ -76,7 +78,8 @@ class Checkpoint:
         for shard in self._share_of("tasks"):
             with self._store.open(shard) as file:
                 for number in range(shard.about["tasks"]):
-                    miner.take(Task.from_arrays([file[f"tasks/{number}/{name}"][()] for name in TASK_ARRAYS]))
+                    saved = file[f"tasks/{number}"]
+                    miner.take(Task.from_arrays([saved[name][()] for name in array_names("masks" in saved)]))
                 for name, dataset in file.get("queries", {}).items():
                     miner.validator.hold(int(name.partition("-")[0]), dataset[()])
         for shard in self._results:  # a damaged shard is better found now than after the search
@@ -96,7 +99,8 @@ class Checkpoint:
             if isinstance(work, Range):
                 ranges.append(work)
             else:
-                shard.put(**{f"tasks/{n_tasks}/{n}": a for n, a in zip(TASK_ARRAYS, work.arrays(), strict=True)})
+                names = (f"tasks/{n_tasks}/{name}" for name in array_names(isinstance(work.rows, Masks)))
+                shard.put(**dict(zip(names, work.arrays(), strict=True)))
                 n_tasks += 1
         for number, (group, queries) in enumerate(miner.validator.held()):
             shard.put(**{f"queries/{group}-{number}": queries})

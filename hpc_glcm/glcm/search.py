@@ -7,6 +7,7 @@ import numpy as np
 
 from hpc_glcm_kernels.arrays import Array, Ids
 from hpc_glcm_kernels.lcm.layout import (
+    BARE_MASKS,
     FLAT_ENTRIES,
     FRAME,
     HASH_BITS,
@@ -19,6 +20,7 @@ from hpc_glcm_kernels.lcm.layout import (
     STATE,
     TALLIES,
     WORD_BITS,
+    Masks,
     Search,
 )
 from hpc_glcm_kernels.lcm.search import advance
@@ -124,6 +126,8 @@ class Searcher:
             n_rows=table.n_rows, tagged=tagged, ids=0, index=table.n_cells, n_cells=table.n_cells,
             words_end=n_attributes, cells_end=0, tags_end=table.n_tags,
         )  # fmt: skip
+        if table.masks:
+            self._lay_masks(table.masks)
         self._branch_share = work.share / max(work.stop - work.start, 1)
         self._release_if_done()
 
@@ -175,6 +179,12 @@ class Searcher:
         """Turn the frames above the bottom into tasks, which can wait on disk."""
         yield from self.pending(1)
         self._state["depth"] = 0
+
+    def _lay_masks(self, rows: Masks) -> None:
+        stride, n_rows = WORD_BITS + PADDING, len(rows.masks)
+        masks = WORD_BITS + 3 * stride
+        np.concatenate([rows.masks, rows.loads], out=self._arrays.words[masks : masks + 2 * n_rows])
+        _assign(self._frames[0], kind=BARE_MASKS, slots=WORD_BITS, stride=stride, rows=masks, loads=masks + n_rows)
 
     def _grow(self) -> None:
         arrays, top, tag_words = self._arrays, self._frames[self._state["depth"]], int(self._state["tag_words"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hpc_glcm_kernels.arrays import Array, Bytes, Ids, Words
-from hpc_glcm_kernels.lcm.layout import INDEX_WIDTH, PADDING, ROW_HEAD, WORD_BITS
+from hpc_glcm_kernels.lcm.layout import INDEX_WIDTH, PADDING, ROW_HEAD, WORD_BITS, Masks
 from hpc_glcm_kernels.lcm.tables import Intake, write_index, write_rows
 
 from .partitioning import Partition
@@ -15,7 +15,7 @@ from .plan import VERTICAL
 from .scope import KEPT, Scope
 from .tasks import Task
 
-_KEEP_ALL = np.empty(0, np.uint8)
+_KEEP_ALL, _NO_CELLS = np.empty(0, np.uint8), np.empty(0, np.uint32)
 
 
 class Table(NamedTuple):
@@ -23,9 +23,10 @@ class Table(NamedTuple):
     cells: Ids  # the rows, and then their index
     n_cells: int
     n_rows: int
-    tags: Words  # with room to spare
+    tags: Words
     n_tags: int
     tag_words: int
+    masks: Masks | None = None  # in place of the cells
 
 
 class _Recipe(NamedTuple):
@@ -62,6 +63,9 @@ def load_shard(partition: Partition, shard: int, scope: Scope) -> Table:
 
 def load_task(task: Task, scope: Scope) -> Table:
     rows = task.rows
+    if isinstance(rows, Masks):
+        n_tags, tag_words = rows.tags.shape
+        return Table(task.ids, _NO_CELLS, 0, len(rows.masks), rows.tags.reshape(-1), n_tags, tag_words, rows)
     recipe = _Recipe(
         task.ids, _KEEP_ALL, 0, task.start, task.stop,
         tag_words=1 + rows.signatures.shape[1],

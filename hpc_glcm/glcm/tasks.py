@@ -19,6 +19,7 @@ from hpc_glcm_kernels.lcm.layout import (
     TAG,
     WEIGHT,
     WORD_BITS,
+    Masks,
     Search,
 )
 
@@ -47,19 +48,21 @@ class Task(NamedTuple):
     share: float
     prefix: Ids  # the intent so far
     ids: Ids  # the place of each attribute of the rows
-    rows: Piece
+    rows: Piece | Masks
 
     def arrays(self) -> tuple[Array, ...]:
-        """In the order of `TASK_ARRAYS`."""
+        """In the order of `array_names`."""
         return (np.array(self[:5], np.float64), self.prefix, self.ids, *self.rows)
 
     @classmethod
     def from_arrays(cls, arrays: Sequence[Array]) -> "Task":
-        (start, stop, min_count, is_vertical, share), prefix, ids, *rows = arrays
-        return cls(int(start), int(stop), int(min_count), bool(is_vertical), float(share), prefix, ids, Piece(*rows))
+        (start, stop, min_count, is_vertical, share), prefix, ids, *rest = arrays
+        rows = Masks(*rest) if len(rest) == len(Masks._fields) else Piece(*rest)
+        return cls(int(start), int(stop), int(min_count), bool(is_vertical), float(share), prefix, ids, rows)
 
 
-TASK_ARRAYS = ("head", "prefix", "ids", *Piece._fields)
+def array_names(has_masks: bool) -> tuple[str, ...]:
+    return ("head", "prefix", "ids", *(Masks if has_masks else Piece)._fields)
 
 
 class _Rows(NamedTuple):
@@ -80,19 +83,19 @@ def export_bytes(search: Search, depth: int, start: int) -> int:
         n_rows = min(int((index[:, END] - index[:, BEGIN]).sum()), int(frame["n_rows"]))
         length = int(frame["n_cells"] // max(frame["n_rows"], 1)) + 1 - ROW_HEAD
     elif frame["kind"] == MASKS:
-        n_rows = min(int(_slots(search, frame, 1)[start:].sum()), int(frame["n_rows"]))
-        length = int(np.bitwise_count(search.words[frame["rows"] :][: min(frame["n_rows"], 64)]).max(initial=0))
+        n_rows, length = min(int(_slots(search, frame, 1)[start:].sum()), int(frame["n_rows"])), 2
     return n_rows * (8 + 4 * length + 8 * int(frame["tagged"] * state["tag_words"]))
 
 
 def export(search: Search, depth: int, start: int, share: float) -> Task:
     """The branches of a frame from `start` on, as a task. The search is left as it is."""
     frame, state = search.frames[depth], search.state[0]
-    min_count, kind = int(state["min_count"]), frame["kind"]
-    if kind == LISTS:
+    min_count, stop, is_vertical = int(state["min_count"]), int(frame["next"]), bool(state["vertical_support"])
+    prefix = search.intent[: frame["size"]].astype(np.uint32)
+    if frame["kind"] == MASKS:
+        return Task(start, stop, min_count, is_vertical, share, prefix, *_mask_rows(search, frame, start))
+    if frame["kind"] == LISTS:
         rows = _list_rows(search, depth, start)
-    elif kind == MASKS:
-        rows = _mask_rows(search, frame, start)
     else:
         rows = _column_rows(search, frame)
         # The concepts of one object were reported on the way into the first frame of columns.
@@ -100,13 +103,11 @@ def export(search: Search, depth: int, start: int, share: float) -> Task:
     used, places = _renumbered(rows)
     piece = Piece(rows.lengths.astype(np.uint32), places, weights=rows.weights.astype(np.uint32))
     if frame["tagged"]:
-        all_tags = search.tags[: frame["tags_end"] * state["tag_words"]].reshape(-1, state["tag_words"])
         tags = np.zeros((len(rows.tags), state["tag_words"]), np.uint64)
-        tags[rows.tags != NO_TAG] = all_tags[rows.tags[rows.tags != NO_TAG]]
+        tags[rows.tags != NO_TAG] = _tags(search, frame)[rows.tags[rows.tags != NO_TAG]]
         piece = piece._replace(objects=tags[:, 0].astype(np.uint32), signatures=tags[:, 1:].copy())
-    first, last = used.searchsorted([start, frame["next"]]).tolist()
-    prefix, ids = search.intent[: frame["size"]].astype(np.uint32), rows.ids[used].astype(np.uint32)
-    return Task(first, last, min_count, bool(state["vertical_support"]), share, prefix, ids, piece)
+    first, last = used.searchsorted([start, stop]).tolist()
+    return Task(first, last, min_count, is_vertical, share, prefix, rows.ids[used].astype(np.uint32), piece)
 
 
 def give_up(search: Search, depth: int, start: int) -> None:
@@ -153,17 +154,22 @@ def _list_rows(search: Search, depth: int, start: int) -> _Rows:
     return _Rows(ids, lengths, values, cells[offsets + WEIGHT], cells[offsets + TAG])
 
 
-def _mask_rows(search: Search, frame: Any, start: int) -> _Rows:
-    candidates = _slots(search, frame, 0)
-    bits = np.concatenate([candidates, _BITS[_BITS & frame["banned"] != 0]])
-    masks, loads = (search.words[frame[run] :][: frame["n_rows"]] for run in ("rows", "loads"))
-    is_needed = masks & np.bitwise_or.reduce(candidates[start:]) != 0
-    masks, loads = masks[is_needed] & np.bitwise_or.reduce(bits), loads[is_needed]
-    lengths = np.bitwise_count(masks)
-    values = np.empty(int(lengths.sum()) + 1, np.uint32)
-    read_masks(masks, bits, values)
-    ids = search.words[frame["ids"] + _BITS.searchsorted(bits)]
-    return _Rows(ids, lengths, values[:-1], loads & np.uint64(NO_TAG), loads >> np.uint64(32))
+def _tags(search: Search, frame: Any) -> Words:
+    tag_words = search.state[0]["tag_words"]
+    return search.tags[: frame["tagged"] * frame["tags_end"] * tag_words].reshape(-1, tag_words)
+
+
+def _mask_rows(search: Search, frame: Any, start: int) -> tuple[Ids, Masks]:
+    """The candidates become the low bits, in the order of their slots, and the banned attributes the next."""
+    candidates, n_rows, tags = _slots(search, frame, 0), frame["n_rows"], _tags(search, frame)
+    sources = _BITS.searchsorted(np.concatenate([candidates, _BITS[_BITS & frame["banned"] != 0]]))
+    moves = np.zeros_like(_BITS)
+    moves[sources] = _BITS[: len(sources)]
+    rows = Masks(search.words[frame["rows"] :][:n_rows], search.words[frame["loads"] :][:n_rows], tags)
+    out = Masks(np.empty_like(rows.masks), np.empty_like(rows.loads), np.empty_like(tags[:n_rows]))
+    n_rows, n_tags = read_masks(rows, np.bitwise_or.reduce(candidates[start:]), moves, out)
+    ids = search.words[frame["ids"] + sources].astype(np.uint32)
+    return ids, Masks(out.masks[:n_rows], out.loads[:n_rows], out.tags[:n_tags])
 
 
 def _column_rows(search: Search, frame: Any) -> _Rows:

@@ -1,12 +1,15 @@
 """What leaves a search: the rows of a frame, for a task, and the records of concepts."""
 
+import numpy as np
+
 from ..arrays import Ids, Ints, Ragged, Words
-from ..bits import signed
+from ..bits import lowest_bit, signed
 from ..jit import hot_kernel
 from ..pointers import at, pointer
 from ..sorting import sort_distinct
-from .layout import COUNT, N_OBJECTS, RECORD_HEAD, ROW_HEAD, SIZE
+from .layout import COUNT, N_OBJECTS, NO_TAG, RECORD_HEAD, ROW_HEAD, SIZE, Masks
 from .lists import end_of
+from .masks import HALF, ONE, WEIGHT_BITS, ZERO
 
 
 @hot_kernel
@@ -21,13 +24,25 @@ def read_lists(cells: Ids, offsets: Ids, values: Ids) -> None:
 
 
 @hot_kernel
-def read_masks(masks: Words, bits: Words, values: Ids) -> None:
-    """Lay end to end, for each mask, the places in `bits` of its bits. `values` has a spare element."""
-    end = 0
-    for r in range(len(masks)):
-        for place in range(len(bits)):
-            pointer(values)[end] = place
-            end += masks[r] & bits[place] != 0
+def read_masks(frame: Masks, needed: np.uint64, moves: Words, out: Masks) -> tuple[int, int]:
+    """Copy the rows with a `needed` bit and their tags, with bit `b` as `moves[b]`. Returns the numbers of both."""
+    n_rows = n_tags = 0
+    n_words = frame.tags.shape[1]
+    for r in range(len(frame.masks)):
+        bits, load, mask = pointer(frame.masks)[r], pointer(frame.loads)[r], ZERO
+        if not bits & needed:
+            continue
+        while bits:
+            mask |= pointer(moves)[lowest_bit(bits)]
+            bits &= bits - ONE
+        tag = NO_TAG
+        if len(frame.tags) and load >> HALF != NO_TAG:
+            for w in range(n_words):
+                pointer(out.tags)[n_tags * n_words + w] = pointer(frame.tags)[signed(load >> HALF) * n_words + w]
+            tag, n_tags = n_tags, n_tags + 1
+        pointer(out.masks)[n_rows], pointer(out.loads)[n_rows] = mask, load & WEIGHT_BITS | np.uint64(tag) << HALF
+        n_rows += 1
+    return n_rows, n_tags
 
 
 @hot_kernel

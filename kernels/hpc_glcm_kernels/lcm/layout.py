@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Ids, Ints, Words
 
-LISTS, MASKS, COLUMNS = range(3)  # kinds of frame
+LISTS, MASKS, COLUMNS, BARE_MASKS = range(4)  # kinds of frame; the last is a bottom whose slots are yet to be filled
 PAUSED, FINISHED, NEEDS_ROOM = range(3)  # why a slice ended
 
 WORD_BITS = 64
@@ -63,6 +63,14 @@ _SETTINGS = (
 )
 _POSITION = ("depth", "work", "n_found", "n_asked", "words_room", "cells_room", "tags_room")
 STATE = np.dtype([(name, "i8") for name in (*_SETTINGS, *_POSITION, *TALLIES)])
+
+
+class Masks(NamedTuple):
+    """Rows of at most 64 attributes."""
+
+    masks: Words
+    loads: Words  # a row's weight in the low half, and its tag's number in the high half
+    tags: Words  # (tags, words)
 
 
 class Search(NamedTuple):

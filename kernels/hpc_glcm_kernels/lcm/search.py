@@ -8,6 +8,7 @@ from ..jit import hot_kernel, routine, step
 from ..pointers import at, pointer
 from .columns import branch_on_column, words_for_columns
 from .layout import (
+    BARE_MASKS,
     COLUMNS,
     FINISHED,
     INDEX_WIDTH,
@@ -42,6 +43,9 @@ def advance(arrays: Search) -> int:
     state, bottom = search.state, search.frames[0]
     if bottom.kind == LISTS and bottom.n_attributes <= WORD_BITS:
         _bottom_to_masks(search, bottom)
+    if bottom.kind == BARE_MASKS:
+        bottom.kind = MASKS
+        open_masks(search, bottom, bottom.next, bottom.n_attributes, True)
     while state.depth >= 0:
         if _must_pause(search):
             return PAUSED
@@ -159,4 +163,4 @@ def _bottom_to_masks(search: Search, frame: Any) -> None:
         search.words[frame.rows + r] = mask
         search.words[frame.loads + r] = np.uint64(row[WEIGHT]) | np.uint64(row[TAG]) << HALF
         row = at(row, end_of(row))
-    open_masks(search, frame, frame.next, frame.n_attributes, True)
+    frame.kind = BARE_MASKS
