@@ -40,8 +40,7 @@ class Routes:
         fields = ["coordinates"] + ["weights"] * (cloud.weights is not None)
         fields += ["angles"] * (team.total(len(cloud.angles)) > 0)
         for field in fields:
-            setattr(cloud, field, _take(getattr(cloud, field), self._sent))
-            setattr(cloud, field, team.exchange(getattr(cloud, field), self._sent_counts)[0])
+            setattr(cloud, field, self._send_to_owners(getattr(cloud, field)))
         self.copied, self.copy_counts = partition.copies(cloud.coordinates)
         self._check(self.owned + int(team.allreduce(self.copy_counts)[team.rank]))
         cloud.copies = self._copies_of(cloud.coordinates)
@@ -68,8 +67,23 @@ class Routes:
         routes.unpack(arrived, self._sent, by_row)
         return by_row
 
+    def _send_to_owners(self, values: Floats) -> Floats:
+        """The rows that stay on this rank are copied once, straight to their place."""
+        rank, counts = self._team.rank, self._sent_counts.copy()
+        before, staying, after = np.split(self._sent, offsets_of(counts)[rank : rank + 2])
+        counts[rank] = 0
+        leaving = np.empty((counts.sum(), *values.shape[1:]))
+        _pack(values, before, leaving)
+        _pack(values, after, leaving[len(before) :])
+        owned = self._team.exchange(leaving, counts, len(staying))[0]
+        del leaving
+        _pack(values, staying, owned[self._owned_counts[:rank].sum() :])
+        return owned
+
     def _copies_of(self, owned: Floats) -> Floats:
-        return self._team.exchange(_take(owned, self.copied), self.copy_counts)[0]
+        copies = np.empty((len(self.copied), *owned.shape[1:]))
+        _pack(owned, self.copied, copies)
+        return self._team.exchange(copies, self.copy_counts)[0]
 
     def _check(self, held: int) -> None:
         if held > MOST_HELD:
@@ -86,7 +100,7 @@ class Halo:
         if len(routes.copied) or routes.owned < len(order):
             is_wanted = np.zeros(len(order), np.bool_)
             is_wanted[routes.copied] = is_wanted[routes.owned :] = True
-            find_places(order, is_wanted, places)
+            find_places(order, np.packbits(is_wanted, bitorder="little"), places)
         self.given: Ids = places[routes.copied]
         self.held: Ids = places[routes.owned :].copy()
 
@@ -102,8 +116,7 @@ class Halo:
         return self._team.exchange(values, self._counts)[0]
 
 
-def _take(values: Floats, rows: Ids) -> Floats:
-    taken = np.empty((len(rows), *values.shape[1:]))
+def _pack(values: Floats, rows: Ids, packed: Floats) -> None:
+    """Copy some rows to the start of `packed`."""
     width = int(np.prod(values.shape[1:]))
-    routes.pack(values.reshape(len(values), width), rows, taken.reshape(len(rows), width))
-    return taken
+    routes.pack(values.reshape(len(values), width), rows, packed.reshape(len(packed), width))

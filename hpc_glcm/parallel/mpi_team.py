@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 PIECE_BYTES = 1 << 28  # MPI libraries before 4.0 count in 32 bits
 _OPERATIONS = {"sum": MPI.SUM, "min": MPI.MIN, "max": MPI.MAX}
+_BYTES_A_SECOND = 5e8  # of a slow link
 _EXCHANGE_TAG = 0
 _TEAM_KEY = MPI.Comm.Create_keyval()
 
@@ -74,7 +75,8 @@ class MpiTeam(Team):
     def allreduce(self, values: Array, reduction: Reduction = "sum") -> Array:
         result, operation = np.array(values, order="C"), _OPERATIONS[reduction]
         with self._collective():
-            self._finish([self.comm.Iallreduce(MPI.IN_PLACE, piece, operation) for piece in _pieces(result)])
+            requests = [self.comm.Iallreduce(MPI.IN_PLACE, piece, operation) for piece in _pieces(result)]
+            self._finish(requests, 2 * result.nbytes)
         return result
 
     def allgather(self, value: T) -> list[T]:
@@ -85,7 +87,7 @@ class MpiTeam(Team):
             return [self.broadcast(value, root) for root in range(self.size)]
         everyones = np.empty(offsets[-1], np.uint8)
         with self._collective():
-            self._finish([self.comm.Iallgatherv(mine, (everyones, sizes.tolist()))])
+            self._finish([self.comm.Iallgatherv(mine, (everyones, sizes.tolist()))], everyones.nbytes)
         return [pickle.loads(everyones[offsets[r] : offsets[r + 1]].data) for r in range(self.size)]
 
     def broadcast(self, value: T, root: int = 0) -> T:
@@ -94,11 +96,12 @@ class MpiTeam(Team):
             arrived = self._broadcast_bytes(packed, root)
         return value if self.rank == root else cast(T, pickle.loads(arrived.data))
 
-    def exchange(self, values: Array, counts: Ints) -> tuple[Array, Ints]:
+    def exchange(self, values: Array, counts: Ints, gap: int = 0) -> tuple[Array, Ints]:
         values, counts = np.ascontiguousarray(values), np.ascontiguousarray(counts, np.int64)
         arriving = np.empty_like(counts)
         with self._collective():
             self._finish([self.comm.Ialltoall(counts, arriving)])
+        arriving[self.rank] += gap
         arrived = np.empty((arriving.sum(), *values.shape[1:]), values.dtype)
         sends, receives = offsets_of(counts), offsets_of(arriving)
         requests = []
@@ -107,13 +110,13 @@ class MpiTeam(Team):
                 outgoing = values[sends[peer] : sends[peer + 1]]
                 incoming = arrived[receives[peer] : receives[peer + 1]]
                 if peer == self.rank:
-                    incoming[:] = outgoing
+                    incoming[: len(outgoing)] = outgoing
                     continue
                 requests += [self.comm.Irecv(p, peer, _EXCHANGE_TAG) for p in _pieces(_raw(incoming))]
                 requests += [self.comm.Isend(p, peer, _EXCHANGE_TAG) for p in _pieces(_raw(outgoing))]
                 self.traffic.messages += len(outgoing) > 0
                 self.traffic.bytes += outgoing.nbytes
-            self._finish(requests)
+            self._finish(requests, values.nbytes + arrived.nbytes)
         return arrived, arriving
 
     def mailbox(self) -> Mailbox:
@@ -147,12 +150,12 @@ class MpiTeam(Team):
         size = np.array([len(packed)])
         self._finish([self.comm.Ibcast(size, root)])
         buffer = np.frombuffer(packed, np.uint8) if self.rank == root else np.empty(size[0], np.uint8)
-        self._finish([self.comm.Ibcast(piece, root) for piece in _pieces(buffer)])
+        self._finish([self.comm.Ibcast(piece, root) for piece in _pieces(buffer)], buffer.nbytes)
         return buffer
 
-    def _finish(self, requests: list[MPI.Request]) -> None:
-        # A long message moves a little on each test, so test several times between naps.
-        self.wait_until(lambda: any(MPI.Request.Testall(requests) for _ in range(8)))
+    def _finish(self, requests: list[MPI.Request], n_bytes: int = 0) -> None:
+        """A long message moves a little on each test at both ends, so naps begin only when it is overdue."""
+        self.wait_until(lambda: any(MPI.Request.Testall(requests) for _ in range(8)), n_bytes / _BYTES_A_SECOND)
 
 
 def _pack_error(error: Exception | None) -> bytes:

@@ -1,5 +1,6 @@
 """The ranks that work on one job. This class is the team of one; `MpiTeam` is any other."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -59,9 +60,12 @@ class Team:
         """The Python object that rank `root` passed."""
         return value
 
-    def exchange(self, values: Array, counts: Ints) -> tuple[Array, Ints]:
-        """Send the next `counts[r]` rows of `values` to each rank `r`; return the same for what arrives."""
-        return values, counts
+    def exchange(self, values: Array, counts: Ints, gap: int = 0) -> tuple[Array, Ints]:
+        """Send the next `counts[r]` rows of `values` to each rank `r`; return the same for what arrives.
+
+        A rank that sends nothing to itself may ask for a `gap` of rows in its place, and fill that.
+        """
+        return (np.empty((gap, *values.shape[1:]), values.dtype), counts + gap) if gap else (values, counts)
 
     def mailbox(self) -> Mailbox:
         """A new mailbox; only one may have messages on their way. Not collective."""
@@ -85,11 +89,13 @@ class Team:
         """This rank's even share of `range(count)`. Not collective."""
         return range(count * self.rank // self.size, count * (self.rank + 1) // self.size)
 
-    def wait_until(self, ready: Callable[[], Any]) -> None:
-        """Poll with growing naps: MPI's own waits would keep a core busy. Not collective."""
+    def wait_until(self, ready: Callable[[], Any], eager_seconds: float = 0) -> None:
+        """Poll, and after `eager_seconds` with growing naps: MPI's own waits would keep a core busy. Not collective."""
         began = time.perf_counter()
         while not ready():
-            waited = time.perf_counter() - began
-            if waited > 5e-5:
-                time.sleep(min(waited / 8, 2e-3))
+            overdue = time.perf_counter() - began - eager_seconds
+            if overdue > 5e-5:
+                time.sleep(min(overdue / 8, 2e-3))
+            elif overdue < 0:
+                os.sched_yield()
         self.traffic.idle_seconds += time.perf_counter() - began

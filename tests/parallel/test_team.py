@@ -33,6 +33,14 @@ def test_exchange_delivers_rows_in_rank_order(team):
     assert arrived.tolist() == [[peer, team.rank] for peer in range(team.size) for _ in range(team.rank)]
 
 
+def test_exchange_leaves_a_gap_for_a_ranks_own_rows(team):
+    counts = (np.arange(team.size) != team.rank).astype(np.int64)
+    arrived, arriving = team.exchange(np.full((team.size - 1, 2), team.rank), counts, gap=3)
+    arrived[team.rank : team.rank + 3] = team.rank
+    assert arriving.tolist() == [3 if peer == team.rank else 1 for peer in range(team.size)]
+    assert arrived[:, 1].tolist() == np.repeat(np.arange(team.size), arriving).tolist()
+
+
 def test_an_error_on_the_last_rank_is_raised_on_all(team):
     with pytest.raises(InputError, match="line 7"), team.together(), team.together():
         if team.rank == team.size - 1:

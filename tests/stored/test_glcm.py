@@ -6,6 +6,7 @@ from pathlib import Path
 
 import hpc_glcm as hg
 from tests.glcm.contexts import counts_of
+from tests.reference.closed import closed
 
 HERE = Path(__file__).parent
 
@@ -33,3 +34,11 @@ def test_a_checkpoint_of_version_1_is_resumed(cli, tmp_path, monkeypatch):
     rows = [frozenset(line.split()) for line in Path("input.dat").read_text().splitlines()]
     intents = {frozenset.intersection(*some): len(some) for k in (1, 2, 3) for some in combinations(rows, k)}
     assert counts_of(hg.read_itemsets("out.txt")) == {intent: n for intent, n in intents.items() if len(intent) >= 18}
+
+
+def test_a_checkpoint_of_version_1_with_tasks_of_masks_is_resumed(cli, tmp_path):
+    job = shutil.copytree(HERE / "checkpoint-v1/dense", tmp_path / "job")
+    options = ["--min-count=1", "--vertical-support=10", "--checkpoint", job / "state", "-o", job / "out.txt"]
+    assert cli("closed", job / "input.dat", *options, "--json").json["resumed"]
+    rows = map(str.split, (job / "input.dat").read_text().splitlines())
+    assert counts_of(hg.read_itemsets(job / "out.txt")) == counts_of(closed(rows))

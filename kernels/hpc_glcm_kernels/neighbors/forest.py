@@ -7,7 +7,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Array, Bools, Ids, Ints
+from ..arrays import Array, Bools, Bytes, Ids, Ints
 from ..bits import lowest_bit
 from ..jit import hot_kernel, routine, step
 from .lanes import FIRST, at_least, load, other_than
@@ -87,10 +87,10 @@ def find_roots(parent: Places, places: Ints) -> None:
 
 
 @hot_kernel
-def find_places(order: Ids, is_wanted: Bools, places: Ids) -> None:
-    """Note the place of each row that is wanted."""
+def find_places(order: Ids, wanted: Bytes, places: Ids) -> None:
+    """Note the place of each row whose bit is set. Bits stay in the cache, where bytes would not."""
     for place in range(len(order)):
-        if is_wanted[order[place]]:
+        if wanted[order[place] >> 3] >> (order[place] & 7) & 1:
             places[order[place]] = place
 
 
