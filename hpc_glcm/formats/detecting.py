@@ -8,11 +8,16 @@ from .read_options import FORMATS, AmbiguousTable, ReadOptions
 from .text_file import Block, TextFile, check_input
 
 _BINARY = {b"\x89HDF\r\n\x1a\n": "h5", b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
+_PICKLE = "a pickle, which could run code. Save it as .parquet, or in Python pass the data in place of the path"
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old Excel file, or one with a password. Save it as .xlsx or .csv",
     b"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
     b"BZh91AY": "packed with bzip2. Unpack it, or pack it with gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
+    b"ARROW1\0": "a Feather file. Save it as .parquet",
+    b"\x80\x04\x95": _PICKLE,
+    b"\x80\x05\x95": _PICKLE,
+    b"MATLAB 5": "a MATLAB file. Save the matrix as .csv",
     b"\x93NUMPY": "a NumPy array. In Python, pass numpy.load(path) in place of the path",
 }
 _SIGNATURES = {

@@ -83,6 +83,7 @@ def open_hdf5(path: Path, dataset: str | None) -> StoredArray:
     with _explaining(str(path)), h5py.File(path, locking=False) as file:
         key = _chosen_dataset(path, file, dataset)
         names, n_rows = _column_names(f"{path}, dataset {quoted(key)}", file[key]), len(file[key])
+        _check_filters(path, file[key])
         seams = _checked_seams(path, file[key]) if file[key].is_virtual else []
 
     def blocks(rows: range) -> Iterator[Array]:
@@ -126,6 +127,16 @@ def _chosen_dataset(path: Path, file: h5py.File, wanted: str | None) -> str:
         return same[0]
     problem = "has several datasets" if wanted is None else f"has no dataset {quoted(wanted)}"
     raise InputError(f"{path} {problem}. Pass --dataset with one of {listed(found)}.")
+
+
+def _check_filters(path: Path, dataset: h5py.Dataset) -> None:
+    settings = dataset.id.get_create_plist()
+    for number, *_ in map(settings.get_filter, range(settings.get_nfilters())):
+        if not h5py.h5z.filter_avail(number):
+            raise InputError(
+                f"{path} is compressed with the HDF5 filter {number}, which is not installed. Save it with gzip, "
+                "or name the filter's folder in HDF5_PLUGIN_PATH."
+            )
 
 
 def _checked_seams(path: Path, dataset: h5py.Dataset) -> list[int]:

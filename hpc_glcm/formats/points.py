@@ -79,10 +79,13 @@ def read_points(source: Source, job: Job, options: ReadOptions, weights: str | N
 
 
 def _numeric_columns(table: Table, weighing: list[int], notes: list[str]) -> list[int]:
-    """All columns but the row numbers that pandas and R write. Any that is not numeric is refused."""
+    """All columns but the index or row numbers that pandas and R write. Any that is not numeric is refused."""
     columns = [column for column in table.chosen() if column not in weighing]
     if not any(table.sample):
         return columns
+    if index := [column for column in columns if column < table.grid.n_index]:
+        columns = columns[len(index) :]
+        notes.append("left out the index of the frame: to measure distances on it, pass --columns")
     for column in sorted(table.unnamed.intersection(columns)) if table.has_header else ():
         if all(re.fullmatch(r"\d+", cell) for cell in table.sample[column]):
             columns.remove(column)

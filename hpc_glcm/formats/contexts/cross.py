@@ -94,7 +94,7 @@ def _naming_column(table: Table) -> list[int]:
     if place := later_names(table.grid):
         return [table.shape.places.index(place)]
     has_empty_corner = table.has_header and 0 in table.unnamed
-    return [0] if has_empty_corner or None in map(is_cross, table.sample[0]) else []
+    return [0] if has_empty_corner or table.grid.n_index or None in map(is_cross, table.sample[0]) else []
 
 
 def _refuse_ticks_with_xs(table: Table, columns: list[int]) -> None:

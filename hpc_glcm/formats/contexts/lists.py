@@ -89,11 +89,12 @@ def _naming_column(table: Table) -> list[int]:
     if table.options.objects is not None:
         return [table.find(table.options.objects, "--objects")]
     others = [column for column in table.chosen() if table.declared[column] != "list"]
+    others = table.beside_index(others) if len(others) == 2 else others
     return others if len(others) == 1 and len(table.chosen()) > 1 else []
 
 
 def _table_cells(table: Table, naming: list[int], is_ours: bool) -> Iterator[_Cells]:
-    columns = [column for column in table.chosen() if column not in naming]
+    columns = table.beside_index([column for column in table.chosen() if column not in naming])
     places = [table.shape.places[column] for column in (*columns, *naming)]
 
     def texts(cells: Any) -> Any:

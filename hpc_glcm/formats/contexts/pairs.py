@@ -118,6 +118,8 @@ def _two_columns(table: Table) -> list[int]:
     if table.options.objects is not None:
         objects = table.find(table.options.objects, "--objects")
         columns = [objects, *(column for column in columns if column != objects)]
+    if len(columns) == 3 and table.options.columns is None:
+        columns = table.beside_index(columns)
     if len(columns) != 2 and table.names:
         raise InputError(
             f"{table.name}: pairs take two columns, and it has {listed(table.names[column] for column in columns)}. "

@@ -18,7 +18,10 @@ def as_texts(column: Any) -> Any:
     """Any column as stripped text. A null is empty, and a list is a JSON array."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if pa.types.is_nested(column.type):
+    if getattr(column.type, "extension_name", "").startswith("pandas."):  # intervals and periods
+        spelt = pa.array(list(map(str, column.drop_null().to_pandas())), pa.string())
+        column = pc.replace_with_mask(pa.nulls(len(column), pa.string()), column.is_valid(), spelt)
+    elif pa.types.is_nested(column.type):
         cells = [c if c is None else json.dumps(c, ensure_ascii=False, default=str) for c in column.to_pylist()]
         column = pa.array(cells, pa.string())
     elif pa.types.is_floating(column.type):

@@ -1,5 +1,6 @@
 """Tables whose columns have types: Parquet files, and frames in memory."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from itertools import accumulate
@@ -17,15 +18,17 @@ from .arrow import as_coded, as_texts
 from .grid import Batch, Grid, Shape, batch_bytes
 from .headings import SAMPLE_ROWS
 
-_PANDAS_INDEX = "__index_level_0__"
+_PANDAS_INDEX, _PANDAS_LEVEL = "__index_level_0__", re.compile(r"__index_level_\d+__")
 
 
 class _TypedGrid(Grid):
     def _look_at(self, head: Any) -> None:
+        places, self.n_index = _places(head.schema)
+        head = head.select(places)
         self.schema = head.schema
         self.kinds = [_kind(field.type) for field in head.schema]
         columns = [as_texts(_whole(column)).to_pylist() for column in head.columns]
-        names = ["" if name == _PANDAS_INDEX else name for name in head.schema.names]
+        names = ["" if _PANDAS_LEVEL.fullmatch(name) else name.strip() for name in head.schema.names]
         self.rows = [names, *map(list, zip(*columns, strict=True))]
 
     def locate(self, order: int, row: int) -> str:
@@ -43,6 +46,7 @@ class ParquetGrid(_TypedGrid):
 
         self.name, self.about = str(path), {"format": "parquet"}
         with self._explaining():
+            _register_types(pq.read_schema(path))
             self._file = pq.ParquetFile(path, buffer_size=1 << 16, pre_buffer=False)
             self.metadata: dict[bytes, bytes] = self._file.schema_arrow.metadata or {}
             empty = self._file.schema_arrow.empty_table()
@@ -79,12 +83,37 @@ class FrameGrid(_TypedGrid):
         self.name, self.about = "the table", {"format": "memory"}
         self._table = _arrow_table(frame)
         self._look_at(self._table.slice(0, SAMPLE_ROWS))
+        self._places = _places(self._table.schema)[0]
 
     def batches(self, shape: Shape, wanted: Sequence[int], job: Job) -> Iterator[Batch]:
         mine, size = job.team.share(self._table.num_rows), self._rows_at_once(len(wanted), job)
         for start in mine[::size]:
             part = self._table.slice(start, min(size, mine.stop - start))
-            yield Batch(start, part.num_rows, [_whole(part.column(place)) for place in wanted])
+            yield Batch(start, part.num_rows, [_whole(part.column(self._places[place])) for place in wanted])
+
+
+def _register_types(schema: Any) -> None:
+    """Arrow knows pandas' periods and intervals only once pandas has converted one; else they are numbers."""
+    if any((field.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas.") for field in schema):
+        import pandas as pd
+
+        pa.array(pd.array([], "period[D]"))
+
+
+def _places(schema: Any) -> tuple[list[int], int]:
+    """The columns in the order of a CSV file, and how many are pandas' index, which Arrow keeps after the others.
+
+    An index of several levels with no names is left out.
+    """
+    levels = [place for place, name in enumerate(schema.names) if _PANDAS_LEVEL.fullmatch(name)]
+    try:
+        declared = list((schema.pandas_metadata or {}).get("index_columns", ()))
+    except (ValueError, TypeError, AttributeError):
+        declared = []
+    index = [place for place, name in enumerate(schema.names) if name in declared or place in levels]
+    others = [place for place in range(len(schema)) if place not in index]
+    kept = [place for place in index if place not in levels or len(index) == 1]
+    return kept + others, len(kept)
 
 
 def agreed_table(frame: Any, team: Team) -> Any:
@@ -140,6 +169,8 @@ def _whole(column: Any) -> Any:
 
 
 def _kind(kind: Any) -> str:
+    if isinstance(kind, pa.ExtensionType):
+        return "nominal"
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return "number"
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):

@@ -52,6 +52,7 @@ class Grid(ABC):
     about: dict[str, Any]
     kinds: list[str] | None = None  # of the columns, if the format declares them; their names are then `rows[0]`
     decimal: str | None = None  # if the format fixes the mark
+    n_index = 0  # how many of the first columns the format declares to be the index of a frame
     may_be_baskets = False  # whether --layout baskets is advice that the user can take
 
     @abstractmethod

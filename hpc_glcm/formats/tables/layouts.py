@@ -50,12 +50,18 @@ def table_header(grid: Grid, options: ReadOptions) -> bool | None:
 
 def _typed_layout(grid: Grid, options: ReadOptions) -> str:
     assert grid.kinds is not None
-    if grid.kinds.count("list") == 1 and len(grid.kinds) <= 2:
+    width = len(grid.kinds) - (grid.n_index == 1 and not grid.rows[0][0])  # an index with no name is no data
+    if grid.kinds.count("list") == 1 and width <= 2:
         return "baskets"
     if options.columns is None and options.objects is None and later_names(grid):
         return "cross"
-    is_narrow = len(options.columns or grid.kinds) == 2 and options.objects is None
-    if _are_marks(grid, options) and not (is_narrow and any(is_cross(row[0]) is None for row in grid.rows[1:])):
+    is_narrow = (
+        2 in ([len(options.columns)] if options.columns else [width, len(grid.kinds)]) and options.objects is None
+    )
+    may_be_pairs = (
+        is_narrow and len(options.columns or grid.kinds) == 2 and any(is_cross(row[0]) is None for row in grid.rows[1:])
+    )
+    if _are_marks(grid, options) and not may_be_pairs:
         return "cross"
     if is_narrow and grid.about["format"] != "arff":
         raise _ambiguous(grid.name, "has two columns", "pairs", "table")

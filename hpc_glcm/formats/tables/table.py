@@ -70,6 +70,10 @@ class Table:
             return list(dict.fromkeys(self.find(str(name)) for name in self.options.columns))
         return [column for column, kind in enumerate(self.declared) if kind != "ignore"]
 
+    def beside_index(self, columns: Sequence[int]) -> list[int]:
+        """These columns without a first one that has no name, as pandas and R write the names of rows."""
+        return [column for column in columns if not (self.has_header and column == 0 in self.unnamed)]
+
     def distinct_names(self, columns: Sequence[int]) -> list[str]:
         """The names of columns, of which no two may have the same."""
         first: dict[str, int] = {}

@@ -1,0 +1,68 @@
+"""Tables as pandas saves them, and the other files of its users."""
+
+import pickle
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+import hpc_glcm as hg
+
+BASKETS = {"x": ["a", "b"], "y": ["a"], "z": ["b", "c"], "w": ["c"]}
+CROSSES = hg.Context.from_transactions(BASKETS).to_frame().astype(int)
+PAIRS = pd.Series(BASKETS).explode().rename_axis("order").reset_index(name="item")
+NUMBERS = [7, 1, 30, 4]  # an index as a filter or a sort leaves it, which Parquet keeps as a last column
+
+
+def saved(frame, path):
+    (frame.to_csv if path.suffix == ".csv" else frame.to_parquet)(path)
+    return path
+
+
+@pytest.mark.parametrize("kind", [".csv", ".parquet"])
+@pytest.mark.parametrize(
+    ("frame", "layout", "objects"),
+    [
+        (CROSSES.set_axis(NUMBERS), None, NUMBERS),
+        (CROSSES.set_axis(NUMBERS).rename_axis("order").rename(columns=" {} ".format), None, NUMBERS),
+        (PAIRS.set_axis([9, 2, 5, 0, 1, 3]), "pairs", BASKETS),
+        (PAIRS.set_index("order"), "pairs", BASKETS),
+    ],
+)
+def test_an_index_is_no_attribute(tmp_path, kind, frame, layout, objects):
+    context = hg.read_context(saved(frame, tmp_path / f"a{kind}"), layout=layout)
+    assert (context.objects, context.to_transactions()) == (list(map(str, objects)), list(BASKETS.values()))
+
+
+def test_an_index_is_no_item_beside_lists_and_no_value_in_a_table(tmp_path):
+    lists = pd.DataFrame({"id": list(BASKETS), "items": list(BASKETS.values())}, NUMBERS)
+    assert hg.read_context(saved(lists, tmp_path / "a.parquet")) == hg.Context.from_transactions(BASKETS)
+    table = pd.DataFrame({"sex": list("mfmf"), "age": [1, 2, 2, 1], "town": list("uuvv")}, NUMBERS)
+    context = hg.read_context(saved(table, tmp_path / "b.parquet"))
+    assert context == hg.scale(table) and context.to_transactions()[0] == ["sex=m", "age=1", "town=u"]
+    levels = CROSSES.set_axis(pd.MultiIndex.from_product([["u", "v"], [1, 2]]))
+    assert hg.read_context(saved(levels, tmp_path / "c.parquet")).to_transactions() == list(BASKETS.values())
+
+
+@pytest.mark.parametrize("index", [pd.Index(NUMBERS, name="row"), list("abcd"), pd.date_range("2024", periods=4)])
+def test_an_index_is_no_coordinate(tmp_path, index):
+    path = saved(pd.DataFrame({"x": [0, 0, 9, 9], "y": [0, 1, 8, 9]}, index), tmp_path / "a.parquet")
+    assert hg.DBSCAN(1, min_samples=2).fit_predict(path).tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_intervals_and_periods_are_spelt_as_pandas_shows_them():
+    table = pd.DataFrame({"age": pd.cut([5, 20, 99], [0, 18, 65]), "in": pd.PeriodIndex(["2024-01"] * 3, freq="M")})
+    expected = [["age=(0, 18]", "in=2024-01"], ["age=(18, 65]", "in=2024-01"], ["in=2024-01"]]
+    assert hg.scale(table).to_transactions() == expected
+
+
+def test_a_foreign_file_is_named_for_what_it_is(tmp_path):
+    PAIRS.to_feather(tmp_path / "a.feather")
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(np.eye(2)))
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("X", (2, 2), "f8", compression=32001, allow_unknown_filter=True)
+    for name, message in {"a.feather": "a Feather file", "a.pkl": "a pickle", "a.h5": "filter 32001"}.items():
+        with pytest.raises(hg.InputError, match=message):
+            hg.DBSCAN().fit(tmp_path / name)
