@@ -1,20 +1,26 @@
 """The public API and flags. A line of `surface.txt` is a promise: add lines, and never take one out.
 
-`python -m tests.test_surface` prints today's lines. `service/test_promises.py` pins the routes.
+`python -m tests.test_surface` prints today's lines. `test_summaries.py` pins the keys of `--json`, and
+`service/test_promises.py` the routes.
 """
 
 import argparse
 import inspect
+from dataclasses import fields
 from pathlib import Path
+
+import pandas as pd
 
 import hpc_glcm as hg
 from hpc_glcm.cli.dispatch import COMMANDS, build_parser
+from hpc_glcm.formats.read_options import ReadOptions
 from hpc_glcm.lattice.changes import Change
 from hpc_glcm.lattice.concept import Concept
 from hpc_glcm.pages.api import PageClusters
-from hpc_glcm.pages.results import Cluster
+from hpc_glcm.pages.results import Cluster, Entry
 
-RETURNED = (Change, Cluster, Concept, PageClusters)
+RETURNED = (Change, Cluster, Concept, Entry, PageClusters)
+PROTOCOLS = ("__eq__", "__getitem__", "__hash__", "__iter__", "__le__", "__len__", "__lt__", "_repr_svg_")
 NOT_CALLED = (hg.Context, hg.Itemsets, hg.Rules, *RETURNED)  # their constructors are private
 
 
@@ -38,6 +44,30 @@ def api_lines():
             if not member.startswith("_") and not is_inherited:
                 label = f"{name}.{member}"
                 yield from call_lines(label, value) if inspect.isroutine(value) and callable(value) else [label]
+            elif member in PROTOCOLS and vars(thing).get(member):
+                yield f"{name}.{member}"
+
+
+def instance_lines():
+    """What no signature shows: attributes of instances, the members of a row, and the columns of a frame."""
+    rows = {"ann": ["p", "q"], "bob": ["p"]}
+    context, closed = hg.Context.from_transactions(rows), hg.closed_itemsets(rows, min_count=1, extents=True)
+    model, lattice = hg.Apriori(min_count=1).fit(rows), hg.Lattice(rows)
+    yield from (f"hg.Context.{name}" for name in vars(context) if name != "rows")  # packed, and private
+    yield from (f"hg.DBSCAN.{name}" for name in vars(hg.DBSCAN().fit(pd.DataFrame({"x": [0.0]}))))
+    yield from (f"Concept.{name}" for name in vars(lattice.top) if not name.startswith("_"))
+    for name, found in {"Itemsets": model.itemsets_, "Itemsets with extents": closed, "Rules": model.rules()}.items():
+        yield f"hg.{name} yields {', '.join(type(member).__name__ for member in next(iter(found)))}"
+    for name, frame in {
+        "Apriori.support": model.support("p"),
+        "Itemsets.to_frame": closed.to_frame(),
+        "Lattice.implications": lattice.implications(),
+        "Lattice.rules": lattice.rules(),
+        "Lattice.to_frame": lattice.to_frame(),
+        "Rules.to_frame": model.rules().to_frame(),
+    }.items():
+        yield from (f"hg.{name} has the column {column}" for column in frame)
+    yield from (f"hg.read_context {field.name}={field.default!r}" for field in fields(ReadOptions))
 
 
 def flag_lines(parser):
@@ -52,7 +82,7 @@ def flag_lines(parser):
 
 def surface():
     flags = [line for command in COMMANDS for line in flag_lines(build_parser(command))]
-    return sorted({*api_lines(), *flags})
+    return sorted({*api_lines(), *instance_lines(), *flags})
 
 
 def test_the_public_surface_is_the_pinned_one():

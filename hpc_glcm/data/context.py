@@ -17,8 +17,8 @@ from .names import MAX_ATTRIBUTES, counted, natural_order, quoted
 class Context:
     """Objects, attributes, and which object has which attribute. Under MPI, every rank holds all of it.
 
-    `attributes` are distinct names. `rows.row(i)` has the numbers of the attributes of object `i`,
-    ascending. `objects` are names, which may repeat, or None. `about` says how a file was read.
+    `attributes` are distinct names. `objects` are names, which may repeat, or None. `about` says how a file
+    was read. `rows` is private: `rows.row(i)` has the numbers of the attributes of object `i`, ascending.
     Make one with `hg.read_context`, `hg.scale` or a `from_*` method.
     """
 
