@@ -287,7 +287,7 @@ def _copy_row(search: Search, row: Pointer, copy: Pointer, n_candidates: int) ->
         length += place != 0
         is_candidate = np.uint64(place - 1) < np.uint64(n_candidates)
         key += (np.uint64(place) * MIX >> HALF) * np.uint64(place * is_candidate)
-        n_own += is_candidate
+        n_own += signed(is_candidate)
         p += 1
     copy[LENGTH], copy[WEIGHT], copy[TAG] = length, row[WEIGHT], row[TAG]
     return key, n_own
