@@ -94,8 +94,11 @@ def scale_rows(args: argparse.Namespace) -> Iterator[list[object]]:
     for kind in args.kinds:
         for n_rows in (args.rows // 10, args.rows):
             path = table(args.folder, kind, n_rows)
-            run = min((ours("scale", path, "--memory", args.memory) for _ in range(2)), key=lambda run: run["wall"])
-            seconds, megabytes = peer(PANDAS, path, "pandas as pd")
+            turns = [
+                (ours("scale", path, "--memory", args.memory), peer(PANDAS, path, "pandas as pd")) for _ in range(3)
+            ]
+            run = min((mine for mine, _ in turns), key=lambda run: run["wall"])
+            seconds, megabytes = min(theirs for _, theirs in turns)
             scale = run["seconds"]["scale"]
             yield [kind, n_rows, scale, run["wall"], seconds, seconds / scale, run["peak_rss_mb"][0], megabytes]
 

@@ -66,6 +66,22 @@ def test_the_kernel_crosses_as_the_plain_twin_does(write, team, seed, monkeypatc
     assert (f" {n_missing} in 'nominal'" in share.about["notes"][-1]) == (rule == "skip")
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_numbers_put_aside_in_fixed_point_are_scaled_as_floats_are(write, team, seed, monkeypatch):
+    draw, odd = random.Random(seed), ["", "-0.0", "1e-30", "2147483647", "-2147483648", "1e300"]
+    rows = [
+        [f"{draw.uniform(-1, 1) * 10**digits:.{places}f}" for digits, places in ((1, 6), (9, 0), (-9, 17), (5, 9))]
+        + [draw.choice(odd) if draw.random() < 0.01 else f"{draw.uniform(-99, 99):.2f}"]
+        for _ in range(600)
+    ]
+    path = write("a.csv", "".join(f"{','.join(row)}\n" for row in ["abcde", *rows]))
+    job, options = Job(team, 1 << 19), ReadOptions(scales={name: {"scale": "bins"} for name in "abcde"})
+    every_value = ReadOptions(scales={name: {"scale": "ordinal"} for name in "abcde"})
+    expected = [gathered(read_share(path, job, some), job) for some in (options, every_value)]
+    monkeypatch.setattr("hpc_glcm.formats.scaling.columns.KERNEL_CELLS", 0)
+    assert [gathered(read_share(path, job, some), job) for some in (options, every_value)] == expected
+
+
 def test_the_proposal_does_not_depend_on_how_rows_are_shared(write, team, monkeypatch):
     from mpi4py import MPI
 

@@ -20,6 +20,7 @@ from ..tables.grid import Coded
 from ..tables.numbers import NumberError, read_numbers
 from ..tables.table import Table, has_codes
 from ..tables.totals import refuse_total
+from .crossing import KERNEL_CELLS
 
 SAMPLE_SIZE = 100_000
 NUMBER_ADVICE = 'In --scales, list it in `missing_values`, or give the column the scale "nominal".'
@@ -63,8 +64,8 @@ class Column:
     def measures(self, date_order: str | None, are_dates: bool) -> Iterator[tuple[int, Floats]]:
         """The order of each of this rank's parts, and its numbers or dates. A missing one is NaN."""
         if self.is_parsed:
-            for part, (numbers,) in zip(self._store.parts, self._store.spool.read(self.number), strict=True):
-                yield part.order, numbers
+            for part, (packed,) in zip(self._store.parts, self._store.spool.read(self.number), strict=True):
+                yield part.order, _unpacked(packed)
         else:
             for cells in self.cells():
                 yield cells.order, self.measured(cells, date_order, are_dates).take(cells.codes)
@@ -98,8 +99,8 @@ class Column:
     def sampled_measures(self, date_order: str | None = None, are_dates: bool = False) -> Floats:
         """The finite numbers or dates of the sampled rows, ascending. Collective."""
         if self.is_parsed:
-            parts = zip(self.measures(date_order, are_dates), self._store.sampled, strict=True)
-            mine = [numbers[rows] for (_, numbers), rows in parts]
+            parts = zip(self._store.spool.read(self.number), self._store.sampled, strict=True)
+            mine = [_unpacked(packed, rows) for (packed,), rows in parts]
         else:
             texts = zip(self.cells(), self._store.sampled, strict=True)
             mine = [self.measured(cells, date_order, are_dates).take(cells.codes[rows]) for cells, rows in texts]
@@ -148,12 +149,13 @@ class Columns:
 
     def __init__(self, table: Table, texts: Sequence[int], numbers: Sequence[int]) -> None:
         self.table, self.spool, self.parsed = table, Spool(table.job.memory // 4), set(numbers)
-        pieces = Pieces(table.job)
+        pieces, n_numbers = Pieces(table.job), 0
         for order, n_rows, coded, parsed in table.encoded(texts, numbers, NUMBER_ADVICE):
             for column, cells in zip(texts, coded, strict=True):
                 self.spool.append((cells.codes, packed_names(_tidied(cells))), column)
+            n_numbers += n_rows * len(numbers)
             for column, values in zip(numbers, parsed, strict=True):
-                self.spool.append((values,), column)
+                self.spool.append((_packed(values) if n_numbers >= KERNEL_CELLS else values,), column)
             pieces.add(order, n_rows, ())
         self.n_rows = pieces.number()
         self.parts = [Part(order, first, size) for (order, size), (first, _) in zip(pieces.sizes, pieces, strict=True)]
@@ -175,6 +177,24 @@ def sampled_rows(n_rows: int) -> Ints:
     scattered = (np.arange(SAMPLE_SIZE, dtype=np.uint64) ** 2 * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
     rows: Ints = bounds[:-1] + scattered.astype(np.int64) % np.diff(bounds)
     return rows
+
+
+def _packed(numbers: Floats) -> Array:
+    """In fixed point, if that loses nothing: there is half as much to put aside."""
+    from hpc_glcm_kernels.scaling.fixed_point import to_fixed
+
+    return fixed if to_fixed(numbers, fixed := np.empty(len(numbers) + 1, np.int32)) else numbers
+
+
+def _unpacked(packed: Array, rows: Ints | None = None) -> Floats:
+    """All the numbers, or those of some rows."""
+    if packed.dtype != np.int32:
+        return packed if rows is None else packed[rows]
+    from hpc_glcm_kernels.scaling.fixed_point import from_fixed
+
+    fixed = packed if rows is None else packed[np.append(rows, -1)]
+    from_fixed(fixed, numbers := np.empty(len(fixed) - 1))
+    return numbers
 
 
 def _tidied(cells: Coded) -> list[str]:

@@ -39,9 +39,10 @@ class Encoder:
         if any(any(beside.values) for beside in coded[self._n_texts :]):
             return None
         try:
-            return Encoded(block.position, n_rows, coded[: self._n_texts], self._decimals(text, n_rows))
+            numbers = self._decimals(text, n_rows, bool(len(self._numbers)) and b'"' in block.data)
         except NumberError:
             return None
+        return Encoded(block.position, n_rows, coded[: self._n_texts], numbers)
 
     def _coded(self, text: Bytes, n_rows: int) -> list[Coded]:
         codes = np.empty((len(self._texts), n_rows), np.uint32)
@@ -56,9 +57,9 @@ class Encoder:
             coded.append(Coded(column.astype(np.min_scalar_type(n_used)), [values[c] for c in used[:n_used].tolist()]))
         return coded
 
-    def _decimals(self, text: Bytes, n_rows: int) -> Floats:
+    def _decimals(self, text: Bytes, n_rows: int, has_quotes: bool) -> Floats:
         numbers = np.empty((len(self._numbers), n_rows))
-        layout = self._ends, self._width, self._numbers, self._marks
+        layout = self._ends, self._width, self._numbers, self._marks, has_quotes
         if len(numbers) and columns.read_decimals(text, *layout, columns.empty_tile(), numbers):
             for column, place, notation in zip(numbers, self._numbers, self._notations, strict=True):
                 if len(rows := np.flatnonzero(column == np.inf)):

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Bytes, Floats, Ids, Ints, Words
 from ..bits import lowest_bit, popcount, signed
 from ..jit import hot_kernel, routine, step
-from ..pointers import at, pointer
+from ..pointers import Pointer, at, pointer
 from . import CR, LF, QUOTE, SPACE
 from .decimals import long_decimal, short_decimal
 from .loads import bytes_equal, word_at
@@ -30,7 +30,7 @@ class Tile(NamedTuple):
     """Some cells of a column side by side, each without its minus sign."""
 
     heads: Words  # the first 8 bytes
-    tails: Words  # the last 8 bytes of a longer cell, and else the first
+    tails: Words  # where it starts; then, if any cell is longer, its last 8 bytes
     sizes: Ints  # twice the length, and one for a minus sign
 
 
@@ -120,7 +120,9 @@ def make_dense(codes: Ids, places: Ids, used: Ids) -> int:
 
 
 @hot_kernel
-def read_decimals(text: Bytes, ends: Array, width: int, places: Ints, marks: Bytes, tile: Tile, numbers: Floats) -> int:
+def read_decimals(
+    text: Bytes, ends: Array, width: int, places: Ints, marks: Bytes, has_quotes: bool, tile: Tile, numbers: Floats
+) -> int:
     """`numbers[i, row]` is the cell at `places[i]`: NaN if empty, and infinite if it is no plain decimal.
 
     Returns how many are infinite.
@@ -131,10 +133,17 @@ def read_decimals(text: Bytes, ends: Array, width: int, places: Ints, marks: Byt
         count = min(_TILE, n_rows - first)
         for column in range(len(places)):
             mark, out = marks[column], at(pointer(numbers), column * n_rows + first)
-            if _gather(text, ends, first * width + places[column], width, count, tile) <= 8:
+            bounds = at(pointer(ends), first * width + places[column])
+            if has_quotes or places[column] == width - 1:  # each call is compiled for its own case
+                longest = _gather(text, bounds, width, count, True, tile)
+            else:
+                longest = _gather(text, bounds, width, count, False, tile)
+            if longest <= 8:
                 for row in range(count):
                     out[row] = _signed(short_decimal(heads[row], sizes[row] >> 1, mark), sizes[row])
             else:
+                for row in range(count):
+                    tails[row] = word_at(text, signed(tails[row]) + max((sizes[row] >> 1) - 8, 0))
                 for row in range(count):
                     out[row] = _signed(long_decimal(heads[row], tails[row], sizes[row] >> 1, mark), sizes[row])
             for row in range(count):
@@ -147,7 +156,7 @@ def copy_cells(text: Bytes, ends: Array, cells: Ints, offsets: Array, copied: By
     """Put the content of the cells end to end."""
     filled = offsets[0] = 0
     for number in range(len(cells)):
-        start, stop = _content(text, ends, cells[number])
+        start, stop = _content(text, signed(ends[cells[number]]) + 1, signed(ends[cells[number] + 1]))
         for place in range(stop - start):
             copied[np.uint64(filled + place)] = text[np.uint64(start + place)]
         filled += stop - start
@@ -163,14 +172,16 @@ def _code_of(vocabulary: Vocabulary, text: Bytes, start: int, length: int) -> in
 
 
 @step
-def _gather(text: Bytes, ends: Array, cell: int, width: int, count: int, tile: Tile) -> int:
+def _gather(text: Bytes, bounds: Pointer, width: int, count: int, may_be_wrapped: bool, tile: Tile) -> int:
     """Fill the tile from `count` cells of a column, and return the greatest length."""
     heads, tails, sizes, longest = pointer(tile.heads), pointer(tile.tails), pointer(tile.sizes), 0
     for row in range(count):
-        start, stop = _content(text, ends, cell + row * width)
+        start, stop = signed(bounds[row * width]) + 1, signed(bounds[row * width + 1])
+        if may_be_wrapped:
+            start, stop = _content(text, start, stop)
         is_negative = signed(text[np.uint64(start)] == _MINUS)
         start += is_negative
-        heads[row], tails[row] = word_at(text, start), word_at(text, max(stop - 8, start))
+        heads[row], tails[row] = word_at(text, start), start
         sizes[row], longest = 2 * (stop - start) + is_negative, max(longest, stop - start)
     return longest
 
@@ -181,14 +192,13 @@ def _signed(number: float, size: int) -> float:
 
 
 @step
-def _content(text: Bytes, ends: Array, cell: int) -> tuple[int, int]:
+def _content(text: Bytes, start: int, stop: int) -> tuple[int, int]:
     """A cell without its quotes, or the carriage return after it."""
-    start, stop = np.int64(ends[np.uint64(cell)]) + 1, np.int64(ends[np.uint64(cell + 1)])
     if stop > start:
         stop -= text[np.uint64(stop - 1)] == CR
         if text[np.uint64(start)] == QUOTE:
-            return start + 1, stop - 1  # type: ignore[return-value]
-    return start, stop  # type: ignore[return-value]
+            return start + 1, stop - 1
+    return start, stop
 
 
 @step
@@ -201,13 +211,13 @@ def _odd_prefixes(bits: np.uint64) -> np.uint64:
 
 @step
 def _list_bits(bits: np.uint64, base: int, places: Array, filled: int) -> int:
-    """Writes eight places at a time, needed or not, as the end of a shorter loop is hard to predict."""
+    """Writes twelve places at a time, needed or not, as the end of a shorter loop is hard to predict."""
     stop = filled + popcount(bits)
     while bits:
-        for ahead in range(8):
+        for ahead in range(12):
             places[np.uint64(filled + ahead)] = base + lowest_bit(bits)
             bits &= bits - _ONE
-        filled += 8
+        filled += 12
     return stop
 
 
