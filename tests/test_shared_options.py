@@ -53,3 +53,19 @@ def test_a_codec_that_is_not_for_files_is_refused(cli, monkeypatch, tmp_path, co
         outcome = cli(command, *WITH_ENCODING[command].split(), "--encoding", codec)
         assert (outcome.status, outcome.err.count("\n")) == (2, 1)
         assert f"--encoding {codec!r} is not an encoding of text files" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            "closed a.dat --min_support 0.1",
+            "--min_support is no option of `hpc-glcm closed`. Did you mean --min-support?",
+        ),
+        ("apriori a.dat --min-count 1 --min-conf=0.5", "Did you mean --min-confidence?"),
+        ("closed a.dat b.txt --min-count 1", "unrecognized arguments: b.txt. See `hpc-glcm closed --help`."),
+    ],
+)
+def test_a_mistyped_flag_is_named(cli, arguments, message):
+    outcome = cli(*arguments.split())
+    assert outcome.status == 2 and outcome.err.endswith(f"{message}\n")

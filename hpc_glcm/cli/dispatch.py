@@ -4,6 +4,7 @@ import argparse
 import json
 import logging
 import os
+import re
 import signal
 import sys
 import time
@@ -12,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from io import StringIO
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import Error, InputError, LimitError
@@ -44,6 +45,28 @@ log = logging.getLogger("hpc_glcm")
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+class _CommandParser(_Parser):
+    _words: Sequence[str] = ()
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._words = args
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return parsed, unknown
+
+    def error(self, message: str) -> NoReturn:
+        """A mistyped flag is told first: argparse would only miss the one that it stands for."""
+        from ..data.names import nearest
+
+        flags = [flag for action in self._actions for flag in action.option_strings]
+        for given in (word.partition("=")[0] for word in self._words if re.match("--[a-zA-Z]", word)):
+            longer = [flag for flag in flags if flag.startswith(given)]
+            if given not in flags and (near := nearest(given, longer, 0) or nearest(given, flags, 0.7)):
+                raise InputError(f"{given} is no option of `{self.prog}`. Did you mean {near}?")
+        super().error(message)
 
 
 def main() -> NoReturn:
@@ -118,11 +141,9 @@ def _run_command(argv: Sequence[str], speaks: bool) -> int:
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
     chosen = argv[0] if argv else None
-    args, unknown = build_parser(chosen).parse_known_args(argv or ["--help"])
+    args, _ = build_parser(chosen).parse_known_args(argv or ["--help"])
     if chosen not in COMMANDS:
         raise InputError(f"the command comes first, and {chosen} after it. See `hpc-glcm --help`.")
-    if unknown:
-        raise InputError(f"unrecognized arguments: {' '.join(unknown)}. See `hpc-glcm {chosen} --help`.")
     return args
 
 
@@ -130,7 +151,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     """The parser of all commands. Only the `chosen` one is imported and gets its options."""
     parser = _Parser(prog="hpc-glcm", description="Exact pattern mining, alone or under mpirun or srun.")
     parser.add_argument("--version", action="version", version=f"hpc-glcm {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_CommandParser)
     for name, job in COMMANDS.items():
         command = commands.add_parser(name, help=job, description=f"{job[0].upper()}{job[1:]}.", allow_abbrev=False)
         if name == chosen:

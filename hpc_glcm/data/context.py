@@ -1,7 +1,8 @@
 """A formal context, whole and in memory."""
 
+import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain, count
 from typing import Any
 
@@ -54,7 +55,8 @@ class Context:
             objects, transactions = list(transactions) if objects is None else objects, transactions.values()
         baskets = [row if type(row) is list else _items(row) for row in transactions]
         items = list(chain.from_iterable(baskets))
-        if set(map(type, items)) not in ({str}, {int}):  # 1, 1.0 and True are one key of a dict
+        if (kinds := set(map(type, items))) not in ({str}, {int}):  # 1, 1.0 and True are one key of a dict
+            _refuse_nested(kinds)
             baskets = [[str(item) for item in row if not is_null(item)] for row in baskets]
             items = list(chain.from_iterable(baskets))
         first_seen: dict[object, int] = defaultdict(count().__next__)
@@ -136,9 +138,33 @@ def as_context(data: Any) -> Context:
         return Context.from_frame(data)
     if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and data.ndim != 1):
         return Context.from_matrix(data)
+    if hasattr(data, "readline"):
+        raise InputError("pass the path of a file, and not the open file.")
     if not isinstance(data, Iterable):
         raise InputError(f"can't make a context of {type(data).__name__}. Pass a path, a frame, a matrix or lists.")
+    if _looks_like_matrix(data):
+        warnings.warn("these lists are read as the items 0 and 1. For a matrix, pass numpy.array(rows).", stacklevel=2)
     return Context.from_transactions(data, index_names(data) if hasattr(data, "iloc") else None)
+
+
+def _looks_like_matrix(data: Any) -> bool:
+    """Lists of one length, with more zeros and ones than a list of items would have."""
+    if type(data) is not list or not data or type(data[0]) is not list or len(data[0]) < 3:
+        return False
+    return all(
+        type(row) is list and len(row) == len(data[0]) and all(type(c) in (int, bool) and 0 <= c <= 1 for c in row)
+        for row in data
+    )
+
+
+def _refuse_nested(kinds: Iterable[type]) -> None:
+    """A tuple may be an item, as ("age", 30). Any other collection means that the rows are not the objects."""
+    for kind in kinds:
+        if issubclass(kind, list | Set | Mapping | np.ndarray) or hasattr(kind, "iloc"):
+            raise InputError(
+                f"an item is a name or a number, not a {kind.__name__}. Pass a list of items for each object, as "
+                "table.groupby('order')['item'].agg(list) gives."
+            )
 
 
 def index_names(frame: Any) -> Sequence[object] | None:

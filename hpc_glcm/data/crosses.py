@@ -84,7 +84,10 @@ def _extent(column: Any, name: str) -> Array:
     if hasattr(column, "sp_values") and (column.dtype._is_na_fill_value or not column.fill_value):
         extent: Array = column.sp_index.to_int_index().indices[_as_crosses(column.sp_values, [name])]
         return extent
-    codes, distinct = column.factorize()
+    try:
+        codes, distinct = column.factorize()
+    except TypeError:
+        raise InputError(f"column {quoted(name)} holds lists. If they list items, pass frame[{name!r}].") from None
     return np.flatnonzero(np.append(_as_crosses(np.asarray(distinct), [name]), False)[codes])
 
 

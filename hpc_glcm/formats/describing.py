@@ -13,6 +13,7 @@ from ..parallel.job import Job
 from .detecting import stated_format
 from .itemset_records import read_records
 from .read_options import ReadOptions
+from .tables.layouts import are_itemsets
 from .text_file import TextFile
 
 Description = tuple[dict[str, Any], list[str]]  # figures for --json, and lines for a person
@@ -40,12 +41,13 @@ def describe_other(path: Path, options: ReadOptions, job: Job) -> Description | 
     if format == "parquet":
         from .tables.columnar import ParquetGrid
 
-        are_itemsets = ParquetGrid(path).rows[0][:3] == ["itemsets", "count", "support"]
-        return _describe_itemsets(path, options, job) if are_itemsets else None
+        return _describe_itemsets(path, options, job) if are_itemsets(ParquetGrid(path)) else None
     head = b"" if format == "xlsx" else TextFile(path, options.encoding).head_from()
     if (ours := _OUR_JSON.match(head)) and ours[1] != b"hpc-glcm context":
         return _describe_json(path, ours[1].decode(), int(ours[2]))
-    if {".txt", ".csv", ".jsonl"} & {suffix.lower() for suffix in path.suffixes[-2:]} and _are_itemsets(head, format):
+    if {".txt", ".csv", ".jsonl"} & {suffix.lower() for suffix in path.suffixes[-2:]} and _spells_itemsets(
+        head, format
+    ):
         return _describe_itemsets(path, options, job)
     return None
 
@@ -80,10 +82,12 @@ def _magic(path: Path) -> bytes:
         return file.read(8)
 
 
-def _are_itemsets(head: bytes, format: str | None) -> bool:
+def _spells_itemsets(head: bytes, format: str | None) -> bool:
     if format is None and (lines := head.splitlines()):
         return all(re.search(rb"\S \(\d+\)( |$)", line) for line in lines)
-    return head.removeprefix(b"{").lstrip(b'"').startswith((b"itemsets,count,support", b'itemsets":'))
+    return (
+        head.removeprefix(b"{").lstrip(b'"').startswith((b"itemsets,count,support", b"itemsets;count;", b'itemsets":'))
+    )
 
 
 def _describe_itemsets(path: Path, options: ReadOptions, job: Job) -> Description:

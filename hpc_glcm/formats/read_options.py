@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from ..data.names import quoted
+from ..data.threshold import whole_number
 from ..errors import InputError
 
 FORMATS = ("dat", "spmf", "csv", "tsv", "cxt", "cex", "oal", "slf", "json", "arff", "parquet", "xlsx", "h5")
@@ -47,6 +50,13 @@ class ReadOptions:
         if self.format is not None:
             name = self.format.lower().lstrip(".")
             object.__setattr__(self, "format", _ALIASES.get(name, name))
+        if self.layout is not None:
+            object.__setattr__(self, "layout", self.layout.lower())
+        for option in ("objects", "sheet"):
+            if (given := getattr(self, option)) is not None:
+                object.__setattr__(self, option, str(given))
+        if not isinstance(self.header, bool | np.bool_ | None):  # to pandas, 0 means the first row
+            raise InputError(f"header is True or False, not {self.header!r}. For a later row, pass skip_lines too.")
         for option in ("separator", "decimal"):
             given = getattr(self, option)
             object.__setattr__(self, option, _NAMED_CHARACTERS.get(given, given))
@@ -58,15 +68,15 @@ class ReadOptions:
         _check_choice("--date-order", self.date_order, DATE_ORDERS)
         if (mark := self.separator) is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
             raise InputError(f"--separator takes one ASCII character, or `tab`, not {mark!r}.")
-        if self.skip_lines is not None and self.skip_lines < 0:
-            raise InputError(f"--skip-lines can't be {self.skip_lines}.")
+        if self.skip_lines is not None:
+            whole_number(self.skip_lines, "--skip-lines", least=0)
         if self.scales is not None and self.layout not in (None, "table"):
             raise InputError(f"--scales is for a many-valued table, not for --layout {self.layout}.")
         object.__setattr__(self, "encoding", _file_encoding(self.encoding))
 
 
 def _file_encoding(name: str) -> str:
-    with suppress(LookupError, ValueError):
+    with suppress(LookupError, TypeError, ValueError):
         "".encode(name)  # which refuses codecs from bytes to bytes
         if (known := codecs.lookup(name).name) not in _NOT_FOR_FILES:
             return known.removesuffix("-sig")

@@ -15,7 +15,7 @@ from .detecting import context_format
 from .local import agreed_source, is_agreed_path
 from .read_options import ReadOptions
 from .tables.dialect import after_lines
-from .tables.layouts import layout_of, table_header
+from .tables.layouts import are_itemsets, layout_of, table_header
 from .tables.opening import TABLE_FORMATS, open_grid, open_table
 from .tables.table import Table
 from .tables.text import TextGrid
@@ -92,6 +92,11 @@ def _read_file(path: Path, job: Job, options: ReadOptions) -> ContextShare:
 
 def _read_table(path: Path, format: str, job: Job, options: ReadOptions) -> ContextShare:
     grid = open_grid(path, format, options)
+    if options.layout is None and options.scales is None and are_itemsets(grid):
+        raise InputError(
+            f"{path} holds mined itemsets, and objects are needed. Open it with hg.read_itemsets, which can save it in "
+            "another format; or pass --layout table to mine its columns."
+        )
     grid.may_be_baskets = grid.kinds is None and options.layout != "table" and options.scales is None
     layout = options.layout or ("table" if options.scales is not None else layout_of(grid, options))
     if layout == "table":

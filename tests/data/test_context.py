@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,9 +68,18 @@ def test_a_frame_comes_back_unchanged():
         (sparse.csr_array([[0, 2]]), "'1' holds '2'"),
         (["milk", "bread"], "list of items"),
         (np.zeros((2, 2, 2)), "2 dimensions"),
+        (pd.DataFrame({"items": [["a"], ["b"]]}), r"pass frame\['items'\]"),
+        (pd.DataFrame({"order": [1, 1], "item": ["a", "b"]}).groupby("order")["item"], "not a Series"),
+        ([(frozenset("ab"), 2)], "not a frozenset"),
+        (io.StringIO("a b\n"), "pass the path"),
         (7, "can't make a context"),
     ],
 )
 def test_what_is_no_context_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         as_context(data)
+
+
+def test_lists_that_may_be_a_matrix_are_items_with_a_warning():
+    with pytest.warns(UserWarning, match="numpy.array"):
+        assert as_context([[1, 0, 1], [1, 1, 1]]).to_transactions() == [["0", "1"], ["1"]]

@@ -66,3 +66,19 @@ def test_a_foreign_file_is_named_for_what_it_is(tmp_path):
     for name, message in {"a.feather": "a Feather file", "a.pkl": "a pickle", "a.h5": "filter 32001"}.items():
         with pytest.raises(hg.InputError, match=message):
             hg.DBSCAN().fit(tmp_path / name)
+
+
+def test_options_in_the_manner_of_pandas_are_understood_or_refused(tmp_path):
+    path = saved(CROSSES, tmp_path / "a.csv")
+    assert hg.read_context(path, objects=1, layout="Cross").objects == list(BASKETS)
+    for option, value in {"header": 0, "skip_lines": [0], "encoding": None}.items():
+        with pytest.raises(hg.InputError, match=option.replace("_", "-")):
+            hg.read_context(path, **{option: value})
+
+
+@pytest.mark.parametrize("kind", [".csv", ".parquet"])
+def test_mined_itemsets_are_not_taken_for_objects(tmp_path, kind):
+    path = hg.closed_itemsets(BASKETS, min_count=1).save(tmp_path / f"a{kind}")
+    with pytest.raises(hg.InputError, match="holds mined itemsets"):
+        hg.read_context(path)
+    assert hg.read_context(path, layout="table").n_objects == 5

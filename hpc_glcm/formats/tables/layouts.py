@@ -27,6 +27,11 @@ def layout_of(grid: Grid, options: ReadOptions) -> str:
     return "cross" if later_names(grid) else infer_layout(grid.name, grid.rows, options.header)
 
 
+def are_itemsets(grid: Grid) -> bool:
+    """Whether a table has the header of a miner's result."""
+    return bool(grid.rows) and grid.rows[0][:3] == ["itemsets", "count", "support"]
+
+
 def later_names(grid: Grid) -> int | None:
     """The place of the names in a cross table under a header, if they are not its first column."""
     rows = grid.rows[0 if grid.kinds else title_length(grid.rows) :]
