@@ -1,11 +1,14 @@
 """Arrays that a rank puts aside: in memory while they are few, then in a temporary file."""
 
 import os
+import pickle
+import struct
 import tempfile
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from dataclasses import dataclass
+from typing import IO, Any
 
 import numpy as np
 
@@ -13,11 +16,18 @@ from hpc_glcm_kernels.arrays import Array
 
 from ..errors import Error
 
+# A record in the file is its head, the shapes and types of its arrays, and their bytes.
+_HEAD = struct.Struct("qq")  # the position of the next record of its chain, and the size of the shapes and types
+_LINK = struct.Struct("q")
+_END = -1
 
-class _Spilled(NamedTuple):
-    position: int
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
+
+@dataclass
+class _Chain:
+    """Records that follow each other in a queue and are linked in the file, so that they take no memory."""
+
+    first: int
+    last: int
 
 
 class Spool:
@@ -25,66 +35,100 @@ class Spool:
 
     def __init__(self, memory: int) -> None:
         self._room = memory
-        self._queues: dict[Hashable, list[Sequence[Array | _Spilled]]] = defaultdict(list)
+        self._queues: dict[Hashable, list[tuple[Array, ...] | _Chain]] = defaultdict(list)
+        self._counts: Counter[Hashable] = Counter()
+        self._dtypes: list[np.dtype[Any]] = []
         self._file: IO[bytes] | None = None
 
     def append(self, record: Sequence[Array], key: Hashable = None) -> None:
         """Keep the arrays, which the caller must no longer change."""
-        size = sum(array.nbytes for array in record)
+        queue, size = self._queues[key], sum(array.nbytes for array in record)
         if size <= self._room:
             self._room -= size
             # A view would keep all of its base alive.
-            self._queues[key].append([a.copy() if _is_part(a) else a for a in record])
+            queue.append(tuple(a.copy() if _is_part(a) else a for a in record))
+        elif queue and isinstance(chain := queue[-1], _Chain):
+            chain.last = self._spill(record, after=chain.last)
         else:
-            self._queues[key].append([self._spill(array) for array in record])
+            position = self._spill(record, after=None)
+            queue.append(_Chain(position, position))
+        self._counts[key] += 1
 
     def count(self, key: Hashable = None) -> int:
-        return len(self._queues.get(key, ()))
+        return self._counts[key]
 
     def read(self, key: Hashable = None) -> Iterator[tuple[Array, ...]]:
         """The records of a key, oldest first."""
-        for record in self._queues.get(key, ()):
-            yield tuple(map(self._load, record))
+        for entry in self._queues.get(key, ()):
+            if not isinstance(entry, _Chain):
+                yield entry
+                continue
+            position = entry.first
+            while position != _END:
+                record, position = self._load(position)
+                yield record
 
     def drain(self, key: Hashable = None) -> Iterator[tuple[Array, ...]]:
         """Like `read`, and forgets each record as it hands it out."""
-        queue = self._queues.get(key, [])
-        while queue:
-            record = queue.pop(0)
-            self._room += sum(array.nbytes for array in record if isinstance(array, np.ndarray))
-            yield tuple(map(self._load, record))
+        while self._counts[key]:
+            yield self._pop(key)
 
     def close(self) -> None:
         self._queues.clear()
+        self._counts.clear()
         if self._file:
             self._file.close()
 
-    def _spill(self, array: Array) -> _Spilled:
+    def _pop(self, key: Hashable) -> tuple[Array, ...]:
+        self._counts[key] -= 1
+        queue = self._queues[key]
+        if not isinstance(entry := queue[0], _Chain):
+            del queue[0]
+            self._room += sum(array.nbytes for array in entry)
+            return entry
+        record, entry.first = self._load(entry.first)
+        if entry.first == _END:
+            del queue[0]
+        return record
+
+    def _spill(self, record: Sequence[Array], after: int | None) -> int:
+        """The record's position."""
+        self._dtypes.extend({array.dtype for array in record}.difference(self._dtypes))
+        kinds = pickle.dumps([(array.shape, self._dtypes.index(array.dtype)) for array in record])
         try:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
                 weakref.finalize(self, self._file.close)
             position = self._file.seek(0, os.SEEK_END)
-            rest = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-            while len(rest):
-                rest = rest[self._file.write(rest.data) :]
+            for rest in (memoryview(_HEAD.pack(_END, len(kinds)) + kinds), *map(_bytes_of, record)):
+                while len(rest):
+                    rest = rest[self._file.write(rest) :]
+            if after is not None:
+                os.pwrite(self._file.fileno(), _LINK.pack(position), after)
         except OSError as error:
             raise Error(
                 f"{tempfile.gettempdir()}: can't write temporary data: {error.strerror}. "
                 "Set TMPDIR to a disk with more room, or raise --memory."
             ) from error
-        return _Spilled(position, array.shape, array.dtype)
+        return position
 
-    def _load(self, array: Array | _Spilled) -> Array:
-        if isinstance(array, np.ndarray):
-            return array
+    def _load(self, position: int) -> tuple[tuple[Array, ...], int]:
+        """The record, and the position of the next of its chain."""
         assert self._file is not None
-        loaded = np.empty(array.shape, array.dtype)
-        rest, position = loaded.reshape(-1).view(np.uint8), array.position
-        while len(rest):
-            got = os.preadv(self._file.fileno(), [rest.data], position)
-            rest, position = rest[got:], position + got
-        return loaded
+        file = self._file.fileno()
+        following, size = _HEAD.unpack(os.pread(file, _HEAD.size, position))
+        kinds = pickle.loads(os.pread(file, size, position + _HEAD.size))
+        record = tuple(np.empty(shape, self._dtypes[number]) for shape, number in kinds)
+        position += _HEAD.size + size
+        for rest in map(_bytes_of, record):
+            while len(rest):
+                got = os.preadv(file, [rest], position)
+                rest, position = rest[got:], position + got
+        return record, following
+
+
+def _bytes_of(array: Array) -> memoryview:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
 
 
 def _is_part(array: Array) -> bool:

@@ -64,12 +64,23 @@ def test_an_unclear_time_is_refused(text):
         parse_duration(text, "--time-limit")
 
 
-def test_a_spool_gives_back_in_order_what_it_kept_and_what_it_spilled():
-    spool, records = Spool(100), [np.arange(n) for n in (10, 50, 0, 2)]
-    for record in records:
-        spool.append((record,), "key")
-    assert [record.tolist() for (record,) in spool.drain("key")] == [record.tolist() for record in records]
-    assert spool.count("key") == 0
+@pytest.mark.parametrize("room", [0, 300, 10**6])
+def test_a_spool_gives_back_in_order_what_it_kept_and_what_it_spilled(room):
+    def plain(record):
+        return [(array.dtype, array.shape, array.tolist()) for array in record]
+
+    rng, spool, queues = np.random.default_rng(room), Spool(room), [[], [], []]
+    for key in rng.integers(3, size=500).tolist():
+        if queues[key] and rng.random() < 0.45:
+            assert plain(next(spool.drain(key))) == queues[key].pop(0)
+        else:
+            table = rng.integers(100, size=(rng.integers(6), 4)).astype(rng.choice(["u1", "i8", "f4"]))
+            record = (table, table[:, 1], table.T)[: rng.integers(1, 4)]
+            spool.append(record, key)
+            queues[key].append(plain(record))
+        assert spool.count(key) == len(queues[key])
+        assert list(map(plain, spool.read(key))) == queues[key]
+    assert [list(map(plain, spool.drain(key))) for key in range(3)] == queues
 
 
 def test_a_full_temporary_disk_names_the_cure():
