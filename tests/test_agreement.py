@@ -1,5 +1,7 @@
 """A collective call refuses ranks that pass different things. In each case, only the last rank's differs."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ import hpc_glcm as hg
 pytestmark = [pytest.mark.mpi, pytest.mark.ranks(2, 3)]
 
 ROWS = [["a", "b"], ["a"]]
+PAGES = Path(__file__).parents[1] / "examples" / "pages"
 
 
 def rows(odd):
@@ -55,6 +58,9 @@ CALLS = {
     "scale, scales": (lambda odd: hg.scale({"x": [1, 2]}, {"x": ["nominal", "ordinal"][odd]}), "their options"),
     "read_context": (lambda odd: hg.read_context(f"{odd}.dat"), "different paths"),
     "write_context": (lambda odd: hg.write_context(rows(odd), "out.cxt"), "different objects"),
+    "pages": (lambda odd: hg.cluster_pages(PAGES / ["baking", "garden"][odd]), "their options"),
+    "pages, store": (lambda odd: hg.cluster_pages(PAGES, store="s.h5" if odd else None), "their options"),
+    "ingest": (lambda odd: hg.ingest("q.json", "ws", refresh=odd), "their refresh"),
     "search": (lambda odd: hg.search("ab"[odd], "ws"), "their text"),
 }
 

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..data.agreement import check_alike, check_same_file
 from ..data.context import Context
 from ..data.names import counted
 from ..data.selection import Names, as_names
@@ -134,5 +135,9 @@ def cluster_pages(
             max_concepts=max_concepts,
             marks=marks,
         )
+        # Only rank 0 reads the lists of words, which may be iterators.
+        check_alike(job.team, options=request._replace(stop_words=None, dictionary=None))
+        if source is not None:
+            check_same_file(job.team, source)
         with clustering(request, job) as result:
             return PageClusters(result, request.title)

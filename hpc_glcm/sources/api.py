@@ -32,7 +32,7 @@ def ingest(query: Description, workspace: Location, *, refresh: bool = False, co
         parsed = read_query(Path(query)) if isinstance(query, str | PathLike) else parse_query(_json(query), Path.cwd())
         return ingesting.ingest(Workspace(Path(workspace), create=True), parsed, Access.open(), refresh)
 
-    return _on_root(work, comm, query=query, workspace=workspace)
+    return _on_root(work, comm, query=query, workspace=workspace, refresh=bool(refresh))
 
 
 def snapshot(profile: Description, workspace: Location, output: Location | None = None, *, comm: Any = None) -> Any:
