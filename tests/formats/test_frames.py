@@ -35,6 +35,31 @@ def test_an_index_is_no_attribute(tmp_path, kind, frame, layout, objects):
     assert (context.objects, context.to_transactions()) == (list(map(str, objects)), list(BASKETS.values()))
 
 
+@pytest.mark.parametrize("kind", [".csv", ".parquet"])
+@pytest.mark.parametrize("index", [NUMBERS, [0, 1, 0, 1]])
+@pytest.mark.parametrize(
+    ("place", "names", "options"),
+    [(0, list(BASKETS), {}), (3, list(BASKETS), {}), (0, [11, 12, 15, 13], {}), (1, list("xxyy"), {"objects": "who"})],
+)
+def test_an_index_beside_names_leaves_a_cross_table_as_it_is(tmp_path, kind, index, place, names, options):
+    frame = CROSSES.set_axis(index)
+    frame.insert(place, "who", names)
+    context = hg.read_context(saved(frame, tmp_path / f"a{kind}"), **options)
+    assert (context.objects, context.to_transactions()) == (list(map(str, names)), list(BASKETS.values()))
+
+
+@pytest.mark.parametrize("kind", [None, ".csv", ".parquet"])
+def test_an_index_that_repeats_is_scaled_only_on_request(tmp_path, kind):
+    table = pd.concat([pd.DataFrame({"sex": list("mf"), "town": list("uv"), "pet": ["cat", "dog"]})] * 2)
+    source = saved(table, tmp_path / f"a{kind}") if kind else table
+    context = hg.scale(source)
+    assert context.to_transactions() == [["sex=m", "town=u", "pet=cat"], ["sex=f", "town=v", "pet=dog"]] * 2
+    assert "left out as an index, being first and without a name: 'column1'" in context.about["notes"]
+    assert hg.scale(source, context.about["scales"]) == context
+    for asked in (hg.scale(source, columns=["1"]), hg.scale(source, {"column1": "nominal"})):
+        assert asked.to_transactions() == [["column1=0"], ["column1=1"]] * 2
+
+
 def test_an_index_is_no_item_beside_lists_and_no_value_in_a_table(tmp_path):
     lists = pd.DataFrame({"id": list(BASKETS), "items": list(BASKETS.values())}, NUMBERS)
     assert hg.read_context(saved(lists, tmp_path / "a.parquet")) == hg.Context.from_transactions(BASKETS)

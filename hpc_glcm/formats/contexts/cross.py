@@ -30,6 +30,7 @@ def read(grid: Grid, job: Job, options: ReadOptions) -> ContextShare:
     table = Table(grid, job, options, _has_header(grid, options))
     naming = _naming_column(table)
     columns = [column for column in table.chosen() if column not in naming]
+    columns = table.beside_index(columns) if options.columns is None else columns
     attributes = table.distinct_names(columns)
     _refuse_ticks_with_xs(table, columns)
     if any("" in table.sample[column] for column in columns):  # then a typed row may end at its last cross

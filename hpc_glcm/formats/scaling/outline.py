@@ -33,6 +33,7 @@ _BY_VALUE = {
 }
 _REASONS = {
     "unique": "id-like, with another value in nearly every row",
+    "index": "an index, being first and without a name",
     "id": "id-like by its name",
     "varied": "id-like, with few values that repeat",
     "empty": "empty",

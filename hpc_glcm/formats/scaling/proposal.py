@@ -35,7 +35,7 @@ def may_name_objects(table: Table, column: int) -> bool:
 
 
 def propose(column: Column, is_first: bool) -> tuple[Spec, str]:
-    """The scale and, if that is `skip`, why: `empty`, `unique`, `id` or `varied`. Collective."""
+    """The scale and, if that is `skip`, why: `empty`, `unique`, `index`, `id` or `varied`. Collective."""
     if column.is_parsed:
         return _for_numbers(column)
     sample, kind = column.sample, column.kind
@@ -45,6 +45,8 @@ def propose(column: Column, is_first: bool) -> tuple[Spec, str]:
     is_unique = 10 * n_distinct >= 9 * n_filled and n_filled > 1
     if is_unique and may_name_objects(column.table, column.number) and not _has_fractions(column):
         return {"scale": "skip"}, "unique"
+    if column.table.options.columns is None and not column.table.beside_index([column.number]):
+        return {"scale": "skip"}, "index"
     are_crosses = sample.keys() <= TICKS or sample.keys() <= X_MARKS or truth_values(sample)
     if are_crosses and all(map(is_cross, sample)) and _has_blanks(column):
         return {"scale": "boolean"}, ""

@@ -38,11 +38,13 @@ def later_names(grid: Grid) -> int | None:
     if len(rows) < 4 or len(rows[0]) < 3 or any(len(row) != len(rows[0]) for row in rows):
         return None
     columns = list(zip(*rows[1:], strict=True))
-    others = list(islice((at for at, cells in enumerate(columns) if None in map(is_cross, set(cells))), 2))
+    first = int(not rows[0][0] and all(map(str.isdecimal, columns[0])))  # after the row numbers of pandas or R
+    others = list(islice((at for at in range(first, len(columns)) if None in map(is_cross, set(columns[at]))), 2))
     if len(others) != 1 or not others[0] or any(is_cross(name) is not None for name in rows[0] if name):
         return None
-    names, has_marks = columns[others[0]], sum(map(any, columns)) > 2
-    return others[0] if has_marks and len(set(names)) == len(names) and not all(map(is_number, names)) else None
+    names, has_marks = columns[others[0]], sum(map(any, columns[first:])) > 2
+    are_names = not all(map(is_number, names)) or (others[0] == first and all(map(str.isdecimal, names)))
+    return others[0] if has_marks and len(set(names)) == len(names) and are_names else None
 
 
 def table_header(grid: Grid, options: ReadOptions) -> bool | None:
@@ -78,7 +80,7 @@ def _are_marks(grid: Grid, options: ReadOptions) -> bool:
     rows = grid.rows[0 if grid.kinds else title_length(grid.rows) :]
     names = list(map(folded, rows[0])) if rows else []
     chosen = set(map(folded, map(str, options.columns))) if options.columns is not None else set(names[1:])
-    chosen |= set(names[:1]) if options.columns is None and options.objects else set()
+    chosen |= set(names[:1]) - {""} if options.columns is None and options.objects else set()
     places = [at for at, name in enumerate(names) if name in chosen and name != folded(options.objects or "\0")]
     marks = {row[at] for row in rows[1:] for at in places if at < len(row)}
     return bool(marks - {""}) and None not in map(is_cross, marks)
