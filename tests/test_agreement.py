@@ -87,6 +87,14 @@ def test_a_command_refuses_other_arguments_and_a_file_on_each_node(cli, odd, tmp
     assert outcome.status == 2 and "part.dat differs in size" in outcome.err
 
 
+def test_columns_may_come_from_any_iterable_that_has_an_order():
+    table = {"x": ["a", "b"], "y": ["c", "d"], "z": ["e", "f"]}
+    for columns in (iter("zx"), dict.fromkeys("zx").keys(), pd.Index(["z", "x"]), np.array([3, 1])):
+        assert hg.scale(table, columns=columns).to_transactions() == [["z=e", "x=a"], ["z=f", "x=b"]]
+    with pytest.raises(hg.InputError, match="a set has none"):
+        hg.scale(table, columns={"z", "x"})
+
+
 def test_the_same_data_in_another_order_of_sets_or_of_memory_is_accepted(odd):
     tags = set(range(0, 64, 8)[:: -1 if odd else 1])  # these collide, so their order is that of adding them
     assert len(hg.Lattice([tags, {0}])) == 2

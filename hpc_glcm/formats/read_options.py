@@ -1,7 +1,7 @@
 """How an input is to be read, where the file does not say so itself."""
 
 import codecs
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
@@ -60,8 +60,8 @@ class ReadOptions:
         for option in ("separator", "decimal"):
             given = getattr(self, option)
             object.__setattr__(self, option, _NAMED_CHARACTERS.get(given, given))
-        if isinstance(self.columns, str):
-            object.__setattr__(self, "columns", [self.columns])
+        if self.columns is not None:
+            object.__setattr__(self, "columns", _column_names(self.columns))
         _check_choice("--format", self.format, FORMATS)
         _check_choice("--layout", self.layout, LAYOUTS)
         _check_choice("--decimal", self.decimal, (".", ","))
@@ -73,6 +73,12 @@ class ReadOptions:
         if self.scales is not None and self.layout not in (None, "table"):
             raise InputError(f"--scales is for a many-valued table, not for --layout {self.layout}.")
         object.__setattr__(self, "encoding", _file_encoding(self.encoding))
+
+
+def _column_names(given: object) -> list[str]:
+    if isinstance(given, set | frozenset):  # each rank would have its own order, and take one column for another
+        raise InputError("columns are read in the order given, and a set has none. Pass a list.")
+    return list(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
 
 
 def _file_encoding(name: str) -> str:
