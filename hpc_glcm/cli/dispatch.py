@@ -140,11 +140,10 @@ def _run_command(argv: Sequence[str], speaks: bool) -> int:
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    chosen = argv[0] if argv else None
-    args, _ = build_parser(chosen).parse_known_args(argv or ["--help"])
-    if chosen not in COMMANDS:
-        raise InputError(f"the command comes first, and {chosen} after it. See `hpc-glcm --help`.")
-    return args
+    first, *rest = argv or ["--help"]
+    if first.startswith("-") and first not in ("-h", "--help", "--version") and COMMANDS.keys() & rest:
+        raise InputError(f"the command comes first, and {first} after it. See `hpc-glcm --help`.")
+    return build_parser(first).parse_args([first, *rest])
 
 
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:

@@ -145,8 +145,9 @@ def test_a_bad_option_gets_one_message(options, words, cli, write):
     assert_refused(cli("closed", write("in.dat", FLIGHTS), *options), words)
 
 
-def test_an_option_before_the_command_is_told_where_to_go(cli):
-    assert_refused(cli("--json", "closed", "in.dat", "--top=3"), "the command comes first, and --json after it")
+@pytest.mark.parametrize("option", [["--json"], ["-q"], ["--memory", "4G"]])
+def test_an_option_before_the_command_is_told_where_to_go(option, cli):
+    assert_refused(cli(*option, "closed", "in.dat", "--top=3"), f"the command comes first, and {option[0]} after it")
 
 
 def test_the_input_is_never_overwritten(cli, write):
