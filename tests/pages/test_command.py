@@ -85,7 +85,7 @@ def test_a_store_says_what_changed_and_may_be_emptied(cli, trees, tmp_path):
         ("--remove 11", 2, "no page '11'"),
         ("trees --top-terms 0", 2, "at least 1"),
         ("trees --language elvish", 2, "Choose from"),
-        ("trees --encoding utf-9", 2, "unknown"),
+        ("trees --encoding utf-9", 2, "'utf-9' is not an encoding"),
         ("trees --dictionary trees/1", 2, "no Chinese word"),
         ("trees --stop-words words.xlsx", 2, "not plain text"),
         ("trees --marks marks.csv", 2, "'oak' is marked 'maybe'"),
