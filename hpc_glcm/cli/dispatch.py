@@ -146,7 +146,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return build_parser(first).parse_args([first, *rest])
 
 
-def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+def build_parser(chosen: str) -> argparse.ArgumentParser:
     """The parser of all commands. Only the `chosen` one is imported and gets its options."""
     parser = _Parser(prog="hpc-glcm", description="Exact pattern mining, alone or under mpirun or srun.")
     parser.add_argument("--version", action="version", version=f"hpc-glcm {__version__}")
